@@ -1,0 +1,72 @@
+"""What an analysis is to do, checked before any work starts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netage.errors import InputError, examples
+from netage.io import GeneSet, read_genes
+from netage.study import Study
+from netage.study.names import too_few_in_common
+from netage.trends.shuffles import Shuffles
+
+_FEW_ORDERINGS = 5_000
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Everything besides the inputs that decides a result."""
+
+    methods: tuple[str, ...]
+    thresholds: int
+    centralities: tuple[str, ...]
+    permutations: int
+    level: float
+    seed: int
+    restart: dict[str, float]
+
+
+def checked_truth(truth: Mapping[str, Iterable[Any]] | None, study: Study) -> dict[str, GeneSet]:
+    """Read the ground-truth sets, each of which must have a name and a gene of the network."""
+    if truth is None:
+        return {}
+    if not isinstance(truth, Mapping) or not all(isinstance(name, str) and name.strip() for name in truth):
+        raise InputError('truth must give each set a name, as in truth={"genage": genes}.')
+    sets = {name: read_genes(genes) for name, genes in truth.items()}
+    for name, genes in sets.items():
+        if not study.members(genes).any():
+            origin = genes.source if genes.source.sha256 else f"Ground truth {examples([name])}"
+            raise too_few_in_common(sorted(genes), 0, study.network, origin)
+    return sets
+
+
+def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:
+    """Warnings about a design that can find nothing, or can find what is not there."""
+    notes = []
+    by_age = study.options["grouping"] == "age"
+    sizes = study.samples.groupby("group")["weight"].sum().round()
+    if by_age and sizes.min() < sizes.max():
+        notes.append(
+            f"Snapshots rest on {sizes.min():.0f} to {sizes.max():.0f} samples each. A mean of few is noisier than "
+            "a mean of many and centralities follow the noise, so if group size goes with age, genes are called "
+            "that do not change. The balanced grouping avoids this."
+        )
+
+    if shuffles.exact:
+        mirrored = np.allclose(shuffles.ages, -shuffles.ages[::-1])  # then an ordering ties with its reverse
+        least_p = (1 + mirrored) / shuffles.total
+        cause = f"The {len(study.ages)} snapshots have only {shuffles.total:,} orderings"
+        remedy = "Try the balanced grouping." if by_age and sizes.max() > 1 else "More samples are needed."
+    else:
+        least_p = 1 / (shuffles.total + 1)
+        cause, remedy = f"There are only {shuffles.total:,} permutations", "Use more."
+    if least_p >= level:
+        notes.append(f"{cause}, so no q under {level:g} is attainable and no gene can be predicted. {remedy}")
+    elif shuffles.total < _FEW_ORDERINGS:
+        notes.append(
+            f"{cause}, so no p is under {least_p:.2g}, and a gene can be predicted only if at least "
+            f"{least_p / level:.0%} of the tested genes reach that. {remedy}"
+        )
+    return notes

@@ -1,0 +1,66 @@
+"""The record of a run: what it was given, and the key that tells it from any other."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from netage.analysis.plan import Parameters
+from netage.io import GeneSet
+from netage.result.folder import FORMAT
+from netage.result.storage import FORMAT_VERSION, study_arrays
+from netage.study import Study
+from netage.version import __version__
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "joblib")
+
+
+def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameters, notes: list[str]) -> dict[str, Any]:
+    """The contents of ``run.json``."""
+    expression = study.expression
+    settings = {**asdict(parameters), "study": study.options}
+    sources = {
+        "network": study.network.source,
+        "expression": expression.source,
+        "samples": expression.samples_source,
+        "detection": expression.detection_source,
+    }
+    truth_counts = {
+        name: {"genes": len(genes), "in the network": int(study.members(genes).sum())} for name, genes in truth.items()
+    }
+    record = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "key": _key(study, truth, settings),
+        "seed": parameters.seed,
+        "parameters": settings,
+        "versions": {"netage": __version__, "python": platform.python_version()}
+        | {library: version(library) for library in _LIBRARIES},
+        "inputs": {role: asdict(source) for role, source in sources.items() if source}
+        | {"truth": {name: asdict(genes.source) for name, genes in truth.items()}},
+        "counts": {**study.counts(), "truth": truth_counts},
+        "dropped": {"network": dict(study.network.dropped), "expression": dict(expression.dropped)},
+        "notes": notes,
+    }
+    as_stored: dict[str, Any] = json.loads(json.dumps(record))
+    return as_stored
+
+
+def _key(study: Study, truth: Mapping[str, GeneSet], settings: Mapping[str, Any]) -> str:
+    """A checksum of the data as read, not of the files, so that a moved or recompressed file is the same."""
+    described = [
+        __version__,
+        settings,
+        study.expression.samples.to_csv(lineterminator="\n"),
+        {name: sorted(genes) for name, genes in truth.items()},
+    ]
+    digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+    for name, array in study_arrays(study).items():
+        digest.update(f"{name}{array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).view(np.uint8).data)
+    return digest.hexdigest()

@@ -1,0 +1,82 @@
+"""Scanning one method's sweep: centralities by age, then calls by threshold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from netage.analysis.plan import Parameters
+from netage.analysis.resources import thresholds_per_task
+from netage.analysis.store import CentralityStore
+from netage.arrays import Bools, Floats
+from netage.centrality import sweep_centralities
+from netage.parallel import run_tasks
+from netage.progress import track
+from netage.propagation import Sweep
+from netage.result.tables import POOLED
+from netage.trends import trend_calls
+from netage.trends.shuffles import Shuffles
+from netage.validation import MatchedLaw, pick_threshold
+
+
+@dataclass(frozen=True)
+class Subnetwork:
+    """A subnetwork that is reported in full."""
+
+    method: str
+    name: str
+    values: Floats  # groups × centralities × genes
+    picked_by: list[str]
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What is kept of a sweep's centralities."""
+
+    sizes: pd.DataFrame
+    called: Bools  # thresholds × genes
+    reported: list[Subnetwork]
+
+
+def scan_sweep(
+    sweep: Sweep,
+    parameters: Parameters,
+    shuffles: Shuffles,
+    laws: Mapping[str, MatchedLaw],
+    work: Path,
+    progress: bool,
+) -> Scan:
+    """Find the genes predicted at every threshold, and the subnetworks to report."""
+    study, method, names, thresholds = sweep.study, sweep.method, parameters.centralities, sweep.thresholds
+    groups, genes = len(study.groups), len(study.genes)
+    with TemporaryDirectory(prefix="centralities-", dir=work) as folder:
+        store = CentralityStore(Path(folder), groups, len(names), genes)
+        pooled = np.empty((groups, len(names), genes))
+        by_group = run_tasks(
+            sweep_centralities,
+            ((study.network.pairs, entry, genes, thresholds, names) for entry in sweep.entry),
+        )
+        for group, values in enumerate(track(by_group, groups, f"{method}: centralities", show=progress)):
+            store.write(group, values)
+            pooled[group] = values.mean(axis=0)
+
+        step = thresholds_per_task(study, len(names), thresholds)
+        firsts = range(0, thresholds, step)
+        blocks = (store.read(first, min(first + step, thresholds)) for first in firsts)
+        by_block = run_tasks(trend_calls, ((block, shuffles, parameters.level) for block in blocks))
+        called = np.concatenate(list(track(by_block, len(firsts), f"{method}: trends", show=progress)))
+
+        sizes = sweep.sizes()
+        picks = {
+            name: pick_threshold(called, sizes["nodes"].to_numpy(), law.truth)
+            for name, law in laws.items()
+            if method != "induced"
+        }
+        reported = [Subnetwork(method, POOLED, pooled, [])]
+        for pick in sorted(set(filter(None, picks.values()))):
+            pickers = [name for name in picks if picks[name] == pick]
+            reported.append(Subnetwork(method, f"threshold-{pick}", store.read(pick - 1, pick)[:, 0], pickers))
+    return Scan(sizes, called, reported)

@@ -1,0 +1,80 @@
+"""Reading a set of genes."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.files import FilePath
+from netage.io.tables import as_name, column_key, read_table
+from netage.source import Source
+
+# By preference. GenAge has both 'symbol' and 'name', and its 'name' is a description.
+_GENE_COLUMNS = (
+    *("symbol", "symbols", "genesymbol", "genesymbols", "hgncsymbol", "officialsymbol", "approvedsymbol"),
+    *("gene", "genes", "genename", "genenames", "geneid", "ensemblgeneid", "entrezgeneid", "name", "id"),
+)
+_HEADERS_OF_R_AND_PANDAS = ("x", "v1", "0")
+
+
+class GeneSet(frozenset[str]):
+    """A set of gene names that remembers where it was read from."""
+
+    source = Source("the gene set")
+
+
+def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
+    """Read a set of genes, such as known aging genes.
+
+    Args:
+        source: A file with one gene a line, or a table with a column called ``symbol`` or ``gene``, as
+            GenAge's CSV is; compressed or not. Or such a DataFrame, or the names themselves.
+
+    >>> sorted(read_genes(["TP53", " SIRT1 ", "TP53"]))
+    ['SIRT1', 'TP53']
+    """
+    if isinstance(source, GeneSet):
+        return source
+    origin = GeneSet.source
+    names: Iterable[Any]
+    if isinstance(source, str | os.PathLike):
+        table = read_table(source)
+        origin, names = table.source, _from_cells(table.frame(), table.source)
+    elif isinstance(source, pd.DataFrame):
+        names = source.iloc[:, _gene_column(list(source.columns), origin)]
+    else:
+        names = source
+    genes = GeneSet(name for name in map(as_name, names) if name not in ("", "-"))
+    genes.source = origin
+    if not genes and origin.sha256:
+        raise InputError(f"{origin}: names no gene. Give one gene a line.")
+    return genes
+
+
+def _from_cells(cells: pd.DataFrame, source: Source) -> list[str]:
+    cells = cells.loc[:, cells.ne("").any()]
+    header = cells.iloc[0].tolist()
+    if cells.shape[1] == 1:
+        names = cells.iloc[:, 0].tolist()
+        while len(names) > 1 and " " in names[0]:  # a title
+            del names[0]
+        return names[1:] if column_key(names[0]) in _GENE_COLUMNS + _HEADERS_OF_R_AND_PANDAS else names
+    if len(cells) == 1 and not any(column_key(name) in _GENE_COLUMNS for name in header):
+        return header
+    return cells.iloc[1:, _gene_column(header, source)].tolist()
+
+
+def _gene_column(header: list[Any], source: Source) -> int:
+    keys = [column_key(name) for name in header]
+    named = [column for column, key in enumerate(keys) if key]
+    if len(named) == 1:
+        return named[0]
+    for wanted in _GENE_COLUMNS:
+        if wanted in keys:
+            return keys.index(wanted)
+    raise InputError(
+        f"{source}: cannot tell which of the columns {examples(header, 6)} holds the genes. "
+        "Head it 'symbol' or 'gene', or give one gene a line."
+    )

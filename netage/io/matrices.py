@@ -1,0 +1,95 @@
+"""Reading a table of numbers with named rows and columns."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Floats
+from netage.errors import InputError
+from netage.io.files import FilePath
+from netage.io.tables import as_name, as_number, is_row_counter, read_table
+from netage.source import Source
+
+CellReader = Callable[[Any], float | None]
+
+
+class Matrix(NamedTuple):
+    """The numbers, and the columns of text that stood beside them."""
+
+    values: pd.DataFrame
+    text_columns: list[str]
+    source: Source
+
+
+def read_matrix(table: FilePath | pd.DataFrame, description: str, read_cell: CellReader = as_number) -> Matrix:
+    """Read a file or DataFrame whose first column, or index, names the rows."""
+    if isinstance(table, pd.DataFrame):
+        return _from_frame(table, Source(description), read_cell)
+    if not isinstance(table, str | os.PathLike):
+        raise InputError(f"{description} must be a file or a DataFrame of genes × samples.")
+    opened = read_table(table)
+    header = opened.first.cells
+    named = max(column for column, name in enumerate(header, 1) if name)
+
+    def rows() -> Iterable[tuple[str, list[Any]]]:
+        for line, cells in opened.rest:
+            if len(cells) < named:
+                raise InputError(
+                    f"{opened.source}, line {line}: has {len(cells)} cells where the header has {named}. "
+                    "Fill in the row (NA for a missing value), or download the file again."
+                )
+            yield f"line {line}", cells + [""] * (len(header) - len(cells))
+
+    return _assemble(header, rows(), opened.source, read_cell)
+
+
+def _from_frame(frame: pd.DataFrame, source: Source, read_cell: CellReader) -> Matrix:
+    header = [as_name(name) for name in frame.columns]
+    numeric = all(pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes)
+    if numeric and not isinstance(frame.index, pd.RangeIndex):
+        values = frame.to_numpy(float, na_value=np.nan, copy=True)
+        return Matrix(pd.DataFrame(values, [as_name(name) for name in frame.index], header), [], source)
+    rows = ((f"row {number}", list(row)) for number, row in enumerate(frame.itertuples(name=None), 1))
+    return _assemble(["", *header], rows, source, read_cell)
+
+
+def _assemble(
+    header: list[str], rows: Iterable[tuple[str, list[Any]]], source: Source, read_cell: CellReader
+) -> Matrix:
+    leading: list[list[Any]] = []  # each row's first two cells, one of which names it
+    numbers: list[Floats] = []
+    first_text: dict[int, tuple[str, Any]] = {}
+    for place, cells in rows:
+        leading.append(cells[:2])
+        try:
+            numbers.append(np.array(cells[1:], float))
+        except (ValueError, TypeError):
+            parsed = [read_cell(cell) for cell in cells[1:]]
+            for column, number in enumerate(parsed):
+                if number is None:
+                    first_text.setdefault(column, (place, cells[column + 1]))
+            numbers.append(np.array(parsed, float))
+    if not numbers or len(header) < 2:
+        raise InputError(
+            f"{source}: holds no values. Give a header of sample names, then a row of numbers for each gene."
+        )
+
+    values, columns = np.array(numbers), header[1:]
+    filled = (~np.isnan(values)).sum(axis=0)
+    for column, (place, cell) in first_text.items():
+        if filled[column] * 2 >= len(values):
+            raise InputError(
+                f"{source}, {place}, column {columns[column]!r}: {str(cell).strip()[:60]!r} is not a number. "
+                "Correct it, or write NA for a missing value."
+            )
+    name_column = int(0 in first_text and is_row_counter(cells[0] for cells in leading))
+    kept = [column for column, name in enumerate(columns) if column not in first_text and (name or filled[column])]
+    frame = pd.DataFrame(
+        values[:, kept],
+        [as_name(cells[name_column]) for cells in leading],
+        [columns[column] for column in kept],
+    )
+    return Matrix(frame, [columns[column] for column in first_text if column >= name_column], source)

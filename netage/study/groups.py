@@ -1,0 +1,40 @@
+"""Putting samples into groups, each of which gets one snapshot."""
+
+import numpy as np
+import pandas as pd
+
+from netage.errors import InputError, chosen, whole_number
+from netage.expression import Expression
+
+GROUPINGS = ("balanced", "age")
+MAX_GROUPS = 2_000
+
+
+def group_samples(expression: Expression, grouping: str, max_groups: int) -> pd.DataFrame:
+    """The samples by age and name, with their ``group`` and their ``weight`` in it.
+
+    A donor's samples count as one, so each weighs one over their number.
+    """
+    chosen("grouping", grouping, GROUPINGS)
+    max_groups = whole_number("max_groups", max_groups, 1, MAX_GROUPS)
+    samples = expression.samples.sort_index().sort_values("age", kind="stable")
+    unit, _ = pd.factorize(samples.get("donor", samples.index.to_series()))
+    followed = samples.groupby(unit)["age"].transform("nunique") > 1
+    if followed.any():
+        raise InputError(
+            f"{expression.samples_source}: donor {samples['donor'][followed].iloc[0]!r} has samples at several "
+            "ages, and the trend test needs independent snapshots. Keep one age for each donor."
+        )
+
+    units = int(unit.max()) + 1
+    if grouping == "age":
+        group, ages = pd.factorize(samples["age"])
+        if len(ages) > MAX_GROUPS:
+            raise InputError(
+                f"{expression.samples_source}: {len(ages):,} distinct ages is over the limit of {MAX_GROUPS:,} "
+                "snapshots. Use the balanced grouping, or round the ages."
+            )
+    else:
+        per_group = -(-units // max_groups)
+        group = unit * (units // per_group) // units
+    return samples.assign(group=group, weight=1 / np.bincount(unit)[unit])

@@ -1,0 +1,52 @@
+"""Matching gene names from one source to the network's."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from netage.arrays import Ints
+from netage.errors import InputError, examples
+from netage.network import Network
+from netage.source import Source
+
+_MOUSE_STYLE = re.compile(r"[A-Z][a-z][^A-Z]*")
+
+
+def locate(names: Sequence[str], network: Network, source: Source) -> Ints:
+    """Each name's position among the network's genes, or -1.
+
+    A name that differs from exactly one gene in letter case alone is that gene. But Trp53 and Sirt1 are
+    mouse genes and SIRT1 is human, so case is not ignored between two sources in those two styles.
+    """
+    genes: list[str] = network.genes.tolist()
+    exact = {gene: position for position, gene in enumerate(genes)}
+    spellings = Counter(gene.casefold() for gene in genes)
+    folded = {gene.casefold(): position for gene, position in exact.items() if spellings[gene.casefold()] == 1}
+    as_written = np.array([exact.get(name, -1) for name in names], np.int64)
+    any_case = np.array([exact.get(name, folded.get(name.casefold(), -1)) for name in names], np.int64)
+    if _in_mouse_style(names) == _in_mouse_style(genes):
+        return any_case
+    by_case_alone = np.flatnonzero(any_case != as_written).tolist()
+    if len(by_case_alone) > (as_written >= 0).sum():
+        raise InputError(
+            f"{source}: its genes ({examples(names[index] for index in by_case_alone)}) match those of "
+            f"{network.source} ({examples(genes[index] for index in any_case[by_case_alone])}) only if letter "
+            "case is ignored, as mouse and human symbols would. Map them to orthologs or, if they are of one "
+            "species, write both in capitals."
+        )
+    return as_written
+
+
+def too_few_in_common(names: Sequence[str], common: int, network: Network, source: Source | str) -> InputError:
+    """The error for a source that shares too few genes with the network."""
+    return InputError(
+        f"{source}: only {common:,} of its {len(set(names)):,} genes ({examples(names)}) are among the "
+        f"{len(network.genes):,} of {network.source} ({examples(network.genes[len(network.genes) // 2 :])}). "
+        "Use the same species and the same kind of identifier in both."
+    )
+
+
+def _in_mouse_style(names: Sequence[str]) -> bool:
+    return 2 * sum(bool(_MOUSE_STYLE.fullmatch(name)) for name in names) > len(names)

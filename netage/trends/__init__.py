@@ -1,0 +1,81 @@
+"""Testing whether series rise or fall with age, by permutation."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from netage.arrays import Bools, Floats
+from netage.errors import InputError, fraction
+from netage.parallel import workers
+from netage.trends.correction import benjamini_hochberg
+from netage.trends.series import prepare
+from netage.trends.shuffles import Shuffles, plan_shuffles
+from netage.trends.stopping import run_shuffles
+
+LEVEL = 0.01
+
+
+def trend_test(
+    values: ArrayLike | pd.DataFrame,
+    ages: ArrayLike,
+    *,
+    permutations: int = 1_000_000,
+    seed: int = 0,
+    level: float = LEVEL,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Test each row for a correlation with age: columns ``r``, ``p`` and ``q``, NaN for a constant row.
+
+    ``p`` is two-sided: the share of shuffles of the ages whose Pearson ``|r|`` is at least the observed one.
+    ``q`` is Benjamini and Hochberg's, over the rows that vary.
+
+    Args:
+        values: Rows × ages. A DataFrame's index is kept.
+        ages: The age of each column.
+        permutations: The number of shuffles. If the ages have no more orderings than this, all are used.
+        seed: The same seed gives the same table, on any number of workers.
+        level: A row that cannot reach ``q < level`` may stop early, and gets its p from fewer shuffles.
+        jobs: The number of workers; by default one for each core.
+
+    >>> trend_test([[1, 2, 3, 4, 5], [7, 7, 7, 7, 7]], ages=[20, 30, 40, 50, 60]).round(4)
+         r       p       q
+    0  1.0  0.0167  0.0167
+    1  NaN     NaN     NaN
+    """
+    if isinstance(values, pd.DataFrame) and isinstance(ages, pd.Series) and _same_labels(ages, values):
+        ages = ages[values.columns]
+    try:
+        matrix, age_values = np.atleast_2d(np.asarray(values, float)), np.asarray(ages, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"values and ages must be numbers: {error}.") from None
+    if matrix.ndim != 2 or age_values.shape != matrix.shape[1:]:
+        raise InputError(f"values of shape {matrix.shape} need one age for each column, not {age_values.shape}.")
+    if not (np.isfinite(matrix).all() and np.isfinite(age_values).all()):
+        raise InputError("values and ages must be finite. Drop the rows or columns that have gaps.")
+    shuffles = plan_shuffles(age_values, permutations, seed)
+    with workers(jobs):
+        r, p, q = trend_statistics(matrix.T[:, None, :], shuffles, fraction("level", level))[:, 0]
+    return pd.DataFrame({"r": r, "p": p, "q": q}, values.index if isinstance(values, pd.DataFrame) else None)
+
+
+def _same_labels(ages: "pd.Series[float]", values: pd.DataFrame) -> bool:
+    return ages.index.is_unique and len(ages) == values.shape[1] and set(ages.index) == set(values.columns)
+
+
+def trend_statistics(values: Floats, shuffles: Shuffles, level: float) -> Floats:
+    """From groups × centralities × genes to r, p and q, each centralities × genes."""
+    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    family = series.row // max(values.shape[-1], 1)
+    p = run_shuffles(series, family, shuffles, level, need_p=True).p
+    statistics = np.full((3, values[0].size), np.nan)
+    statistics[:, series.row] = series.r, p, benjamini_hochberg(p, family=family)
+    return statistics.reshape(3, *values.shape[1:])
+
+
+def trend_calls(values: Floats, shuffles: Shuffles, level: float) -> Bools:
+    """From groups × thresholds × centralities × genes to the genes predicted at each threshold."""
+    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    outcome = run_shuffles(series, series.row // values.shape[-1], shuffles, level, need_p=False)
+    significant = np.zeros(values[0].size, bool)
+    significant[series.row] = outcome.significant
+    return np.asarray(significant.reshape(values.shape[1:]).any(axis=1))

@@ -1,0 +1,129 @@
+"""The orderings of the ages that a trend is compared with. Number i depends only on the seed and i."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from netage.arrays import Floats
+from netage.errors import InputError, whole_number
+from netage.jit import kernel
+
+MIN_GROUPS = 4
+MAX_PERMUTATIONS = 1_000_000_000
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+class Shuffles(NamedTuple):
+    """A sequence of `total` orderings: every distinct one if `exact`, else random ones."""
+
+    ages: Floats  # centred, and of length 1, so that a dot product is a correlation
+    total: int
+    exact: bool
+    seed: int
+
+    def p_value(self, extreme: Floats, tried: Floats | int) -> Floats:
+        """``b/N`` over all orderings, which include the observed one; ``(b + 1)/(N + 1)`` over random ones."""
+        observed = int(not self.exact)
+        return (extreme + observed) / (tried + observed)
+
+
+def plan_shuffles(ages: Floats, permutations: int, seed: int, source: object = "ages") -> Shuffles:
+    """Enumerate the orderings if there are no more than `permutations`, or else draw that many."""
+    permutations = whole_number("permutations", permutations, 1, MAX_PERMUTATIONS)
+    seed = whole_number("seed", seed, 0, 2**63 - 1)
+    if len(ages) < MIN_GROUPS or np.ptp(ages) == 0:
+        raise InputError(
+            f"{source}: a trend needs at least {MIN_GROUPS} snapshots and more than one age, and there are "
+            f"{len(ages)} at {len(set(ages))} distinct age(s). Add samples of other ages."
+        )
+    centred = ages - ages.mean()
+    orderings = count_orderings(ages)
+    return Shuffles(centred / np.linalg.norm(centred), min(orderings, permutations), orderings <= permutations, seed)
+
+
+def count_orderings(ages: Floats) -> int:
+    """How many distinct orderings these ages have.
+
+    >>> count_orderings(np.array([20, 20, 70, 70]))
+    6
+    """
+    repeats = np.unique(ages, return_counts=True)[1]
+    return math.factorial(len(ages)) // math.prod(math.factorial(count) for count in repeats)
+
+
+@kernel
+def draw(shuffles: Shuffles, first: int, count: int) -> Floats:
+    """Orderings `first` to ``first + count``, one a row."""
+    ages = shuffles.ages
+    key = _mix(np.uint64(shuffles.seed) + _STEP)
+    orderings = np.empty((count, len(ages)))
+    if shuffles.exact:
+        ascending = ages.copy()
+        for end in range(len(ages)):
+            for place in range(end, 0, -1):
+                low, high = ascending[place - 1], ascending[place]
+                ascending[place - 1], ascending[place] = min(low, high), max(low, high)
+        for row in range(count):
+            _unrank(ascending, _scatter(first + row, shuffles.total, key), shuffles.total, orderings[row])
+        return orderings
+    for row in range(count):
+        state = _mix(key + np.uint64(first + row) * _STEP)
+        for place in range(len(ages)):  # Fisher and Yates, inside out
+            state += _STEP
+            other = np.uint32(((_mix(state) >> _HALF) * np.uint64(place + 1)) >> _HALF)
+            orderings[row, place] = orderings[row, other]
+            orderings[row, other] = ages[place]
+    return orderings
+
+
+@kernel
+def _mix(state: np.uint64) -> np.uint64:
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@kernel
+def _scatter(index: int, total: int, key: np.uint64) -> int:
+    """A pseudo-random bijection of ``range(total)``, so that the first orderings are a fair sample of all.
+
+    It is a Feistel network over enough bits, applied again until the result is in range.
+    """
+    bits = 1
+    while 1 << 2 * bits < total:
+        bits += 1
+    mask = (1 << bits) - 1
+    while True:
+        left, right = index >> bits, index & mask
+        for turn in range(8):
+            noise = _mix(key + np.uint64(8 * right + turn) * _STEP) >> _HALF
+            left, right = right, left ^ (np.int64(noise) & mask)  # type: ignore[assignment]
+        index = left << bits | right
+        if index < total:
+            return index
+
+
+@kernel
+def _unrank(ascending: Floats, rank: int, total: int, ordering: Floats) -> None:
+    """Write the distinct ordering that has this rank in dictionary order."""
+    size = len(ascending)
+    for place in range(size):
+        ordering[place] = ascending[place]
+    for place in range(size):
+        # The ages not yet placed stay sorted; each leads an equal share of the remaining orderings.
+        left = size - place
+        first = last = place + rank * left // total
+        age = ordering[first]
+        while first > place and ordering[first - 1] == age:
+            first -= 1
+        while last + 1 < size and ordering[last + 1] == age:
+            last += 1
+        rank -= total * (first - place) // left
+        total = total * (last - first + 1) // left
+        for moved in range(first, place, -1):
+            ordering[moved] = ordering[moved - 1]
+        ordering[place] = age
