@@ -42,15 +42,19 @@ def report_subnetwork(
         {**labels, "gene": study.genes[gene], "centrality": names[centrality], "r": r, "p": p, "q": q}
     )
 
-    # Many strong trends share the least p and so a q; r tells them apart. Rounding leaves ties to the order of rows.
+    # A gene's centralities often have the same r but for rounding; the first of them is then its best.
     strongest = np.lexsort((-np.abs(r).round(10), p, q))
     strongest = strongest[q[strongest] < parameters.level]
     best = strongest[~pd.Index(gene[strongest]).duplicated()]
-    best = best[np.lexsort((gene[best], -np.abs(r[best]).round(10), p[best]))]
+    # Strong trends all have the least possible p. A gene that changes gains or loses more edges than the
+    # neighbours it takes along, so that decides among them.
+    change = subnetwork.degree_change[gene]
+    best = best[np.lexsort((gene[best], -np.abs(change[best]), p[best]))]
     predictions = trends.iloc[best].assign(
         direction=np.where(r[best] > 0, "up", "down"),
         degree=study.network.degree[gene[best]],
         measured=study.measured.to_numpy()[gene[best]],
+        degree_change=change[best],
     )
 
     predicted = np.isin(np.arange(len(study.genes)), gene[best])

@@ -29,6 +29,7 @@ class Subnetwork:
     method: str
     name: str
     values: Floats  # groups × centralities × genes
+    degree_change: Floats
     picked_by: list[str]
 
 
@@ -75,8 +76,21 @@ def scan_sweep(
             for name, law in laws.items()
             if method != "induced"
         }
-        reported = [Subnetwork(method, POOLED, pooled, [])]
+        reported = [Subnetwork(method, POOLED, pooled, _degree_change(sweep, range(1, thresholds + 1)), [])]
         for pick in sorted(set(filter(None, picks.values()))):
             pickers = [name for name in picks if picks[name] == pick]
-            reported.append(Subnetwork(method, f"threshold-{pick}", store.read(pick - 1, pick)[:, 0], pickers))
+            values, change = store.read(pick - 1, pick)[:, 0], _degree_change(sweep, range(pick, pick + 1))
+            reported.append(Subnetwork(method, f"threshold-{pick}", values, change, pickers))
     return Scan(sizes, called, reported)
+
+
+def _degree_change(sweep: Sweep, thresholds: range) -> Floats:
+    """The edges each gene gains from the youngest group to the oldest, by a straight line through its mean degree
+    over these thresholds. It comes from the sweep itself, so that it is there whichever centralities are chosen."""
+    ages, network = sweep.study.ages, sweep.study.network
+    centred = ages - ages.mean()
+    presence = np.clip((thresholds.stop - np.arange(sweep.thresholds + 1)) / len(thresholds), 0, 1)
+    presence[0] = 0
+    by_edge = sum(weight * presence[entry] for weight, entry in zip(centred, sweep.entry, strict=True))
+    by_gene = np.bincount(network.pairs.ravel(), np.repeat(by_edge, 2), len(network.genes))
+    return np.asarray(np.round(by_gene * np.ptp(ages) / (centred @ centred), 6) + 0.0)  # adding 0 turns −0 into 0

@@ -81,12 +81,8 @@ def centralities(graph: GraphLike, *, centralities: str | Iterable[str] | None =
         graph: A snapshot, or anything that `netage.read_network` takes. It is used whole, connected or not.
         centralities: The ones to compute, if not all.
 
-    >>> centralities([("a", "b"), ("b", "c")], centralities=["degree", "eccentricity"])  # doctest: +NORMALIZE_WHITESPACE
-          degree  eccentricity
-    gene
-    a          1           0.5
-    b          2           1.0
-    c          1           0.5
+    >>> centralities([("a", "b"), ("b", "c")])["eccentricity"].to_dict()
+    {'a': 0.5, 'b': 1.0, 'c': 0.5}
     """
     network, names = as_graph(graph), chosen_centralities(centralities)
     entry = np.ones(len(network.pairs), np.uint8)

@@ -61,13 +61,15 @@ def read_table(path: FilePath) -> Table:
         raise InputError(f"{source}: is empty. Check that it was saved or downloaded whole.")
 
     width, filled = _usual(len(row.cells) for row in body), _usual(_filled(row) for row in body)
-    # A title has fewer cells than a row; between spaces it may also have more.
-    is_row = lambda row: (
-        _filled(row) >= max(min(filled, 2), filled // 2)
-        and (  # noqa: E731
-            separator != " " or width - 1 <= len(row.cells) <= width
+
+    def is_row(row: Row) -> bool:
+        """A title fills fewer cells than a row, from the first one on; between spaces it may also fill more."""
+        if separator == " " and not width - 1 <= len(row.cells) <= width:
+            return False
+        return _filled(row) >= max(min(filled, 2), filled // 2) or (
+            len(row.cells) == width and bool(row.cells[-1].strip())
         )
-    )
+
     first = next(filter(is_row, body), body[0])
     # Some databases start their header with '#'.
     above = top[top.index(first) - 1] if first is not top[0] else first

@@ -4,7 +4,6 @@ import gzip
 import json
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -127,9 +126,10 @@ def _write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def _read_table(path: Path, types: Mapping[str, type]) -> pd.DataFrame:
-    # Without na_filter, a gene called NA stays one.
-    kinds = defaultdict(lambda: str, types)
-    return pd.read_csv(path, sep="\t", dtype=kinds, na_filter=False, float_precision="round_trip")
+    # Read as text, a gene called NA stays one, and Python's float() gives back every digit that was written.
+    table = pd.read_csv(path, sep="\t", dtype=object, na_filter=False)
+    flags = {name: table[name] == "True" for name, kind in types.items() if kind is bool}
+    return table.assign(**flags).astype({name: types.get(name, str) for name in table.columns})
 
 
 def _write_arrays(arrays: Mapping[str, Any], path: Path) -> None:

@@ -12,7 +12,7 @@ _SERIES: dict[str, type] = {
 }
 _PREDICTED: dict[str, type] = dict.fromkeys(("predicted", "predicted_measured", "predicted_unmeasured"), int)
 COLUMNS: dict[str, dict[str, type]] = {
-    "predictions": {**_SERIES, "direction": str, "degree": int, "measured": bool},
+    "predictions": {**_SERIES, "direction": str, "degree": int, "measured": bool, "degree_change": float},
     "trends": _SERIES,
     "sweep": {"method": str, "threshold": int, "nodes": float, "edges": float, **_PREDICTED},
     "overlaps": {

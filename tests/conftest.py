@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import netage
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = Path(os.environ.get("NETAGE_REFERENCE", Path(__file__).parents[2] / "shared"))
+    if not (folder / "expected").is_dir():
+        pytest.skip("the reference data is not here; set NETAGE_REFERENCE")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def simulation():
+    return netage.simulate(genes=150, ages=range(20, 90, 5), planted=12, seed=1)
+
+
+@pytest.fixture(scope="session")
+def study(simulation):
+    return simulation.study()
+
+
+@pytest.fixture(scope="session")
+def result(simulation, study):
+    truth = {"known": simulation.truth, "first": study.genes[:30]}
+    return netage.analyze(study, truth=truth, thresholds=8, permutations=20_000)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, text):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return write_file
