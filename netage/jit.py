@@ -6,8 +6,11 @@ index, which is a large part of a loop that only follows indices.
 
 import logging
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,11 +22,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL while running, and cache the machine code."""
+    # numba renews a kernel's cache only when its own file changes, yet builds in what it calls from other files.
+    # The cache is filed under this name, so an update of any of them leads to a new one.
+    function.__qualname__ += "_" + _stage_checksum(function.__module__.split(".")[1])
     options = {"nogil": True, "error_model": "numpy"}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
         return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _stage_checksum(stage: str) -> str:
+    package = Path(__file__).parent
+    files = [package / "jit.py", package / "vectors.py", *sorted((package / stage).rglob("*.py"))]
+    return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -47,6 +47,6 @@ def run_tasks(task: Callable[..., Outcome], arguments: Iterable[tuple[Any, ...]]
     """Give ``task(*each)`` for each tuple of arguments, in order. Few tuples are drawn ahead of their turn."""
     if active_workers() == 1:
         return (task(*each) for each in arguments)
-    pool = joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="n_jobs")
+    pool = joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="1.5*n_jobs")
     outcomes: Iterator[Outcome] = pool(joblib.delayed(task)(*each) for each in arguments)
     return outcomes

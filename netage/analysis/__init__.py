@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +19,7 @@ from netage.errors import InputError, chosen, fraction
 from netage.io import GeneSet
 from netage.io.files import FilePath
 from netage.jit import announce_compilation
-from netage.parallel import workers
+from netage.parallel import run_tasks, workers
 from netage.progress import track
 from netage.propagation import METHODS, checked_restart, propagate, threshold_count
 from netage.result import Result, load_result, storage
@@ -128,10 +129,10 @@ def _run(
             )
             scans[method] = scan_sweep(sweeps[method], parameters, shuffles, laws, work, progress)
         subnetworks = [subnetwork for scan in scans.values() for subnetwork in scan.reported]
-        reports = [
-            report_subnetwork(subnetwork, study, parameters, shuffles, laws)
-            for subnetwork in track(subnetworks, len(subnetworks), "reported subnetworks", show=progress)
-        ]
+        tasks = [(subnetwork, study, parameters, shuffles, laws) for subnetwork in subnetworks]
+        # With few subnetworks, the workers are better used on the shuffles within each.
+        spread = run_tasks if len(tasks) >= 2 * budget.workers else starmap
+        reports = list(track(spread(report_subnetwork, tasks), len(tasks), "reported subnetworks", show=progress))
         overlaps = overlap_table([row for report in reports for row in report.overlaps])
     return Result(
         predictions=join("predictions", (report.predictions for report in reports)),

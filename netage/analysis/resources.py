@@ -17,7 +17,6 @@ from netage.propagation import threshold_count
 from netage.study import Study
 
 _BLOCK_BYTES = 96e6  # of centralities in one trend task
-_LEAST_BLOCKS = 16
 _SAMPLED_EDGES = 2_000
 _PROGRAM_BYTES = 350e6  # Python, the libraries and the compiled kernels
 
@@ -37,10 +36,10 @@ class Budget(NamedTuple):
         )
 
 
-def thresholds_per_task(study: Study, centralities: int, thresholds: int) -> int:
+def thresholds_per_task(study: Study, centralities: int, thresholds: int, workers: int) -> int:
     """Thresholds tested together share their shuffles and their duplicate series."""
     fitting = int(_BLOCK_BYTES // (8 * len(study.groups) * centralities * len(study.genes)))
-    return max(1, min(fitting, math.ceil(thresholds / _LEAST_BLOCKS)))
+    return max(1, min(fitting, math.ceil(thresholds / (2 * workers))))
 
 
 def plan_budget(study: Study, parameters: Parameters, truth_sets: int, jobs: int | None, work: Path) -> Budget:
@@ -93,7 +92,7 @@ class _Needs:
         self.core_seconds += heat_seconds
 
         snapshot_bytes = 8.0 * len(names) * genes
-        block_bytes = thresholds_per_task(study, len(names), max(counts)) * groups * snapshot_bytes
+        block_bytes = thresholds_per_task(study, len(names), max(counts), 1) * groups * snapshot_bytes
         self.worker_memory = max(2 * max(counts) * snapshot_bytes + graph_bytes, 4 * block_bytes)
         self.shared_memory = (
             _PROGRAM_BYTES

@@ -13,7 +13,7 @@ from netage.analysis.resources import thresholds_per_task
 from netage.analysis.store import CentralityStore
 from netage.arrays import Bools, Floats
 from netage.centrality import sweep_centralities
-from netage.parallel import run_tasks
+from netage.parallel import active_workers, run_tasks
 from netage.progress import track
 from netage.propagation import Sweep
 from netage.result.tables import POOLED
@@ -64,7 +64,7 @@ def scan_sweep(
             store.write(group, values)
             pooled[group] = values.mean(axis=0)
 
-        step = thresholds_per_task(study, len(names), thresholds)
+        step = thresholds_per_task(study, len(names), thresholds, active_workers())
         firsts = range(0, thresholds, step)
         blocks = (store.read(first, min(first + step, thresholds)) for first in firsts)
         by_block = run_tasks(trend_calls, ((block, shuffles, parameters.level) for block in blocks))

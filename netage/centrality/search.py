@@ -7,11 +7,11 @@ that set by its union with the neighbours' sets.
 import numpy as np
 
 from netage.arrays import Ints
-from netage.centrality.bitsets import WORDS, empty_sets, load, store, union, weigh
+from netage.vectors import LANES, zero_rows, load, store, union, weigh
 from netage.centrality.graph import order_by
 from netage.jit import kernel
 
-_BITS = 64 * WORDS
+_BITS = 64 * LANES
 _UNUSED = -1
 
 
@@ -25,9 +25,9 @@ def search_all(start: Ints, head: Ints, weight: Ints, delay: Ints) -> tuple[Ints
     vertices = len(weight)
     sources, exponents = _assign_bits(weight, delay)
     total, farthest = np.zeros(vertices, np.int64), np.zeros(vertices, np.int64)
-    reached, following = empty_sets(vertices), empty_sets(vertices)
+    reached, following = zero_rows(vertices), zero_rows(vertices)
     missing = np.empty(vertices, np.int64)  # the weight of the batch's sources yet to arrive
-    unfinished, finished = np.empty(vertices, np.uint32), np.empty(vertices, np.uint32)
+    unfinished = np.empty(vertices, np.uint32)
     delays = 0
     for batch in range(len(sources)):
         batch_weight, level, last_departure = 0, 1 << 62, 0
@@ -51,7 +51,6 @@ def search_all(start: Ints, head: Ints, weight: Ints, delay: Ints) -> tuple[Ints
 
             level += 1
             exponent = load(exponents, batch)
-            kept = done = np.uint32(0)
             for index in range(count):
                 v = unfinished[index]
                 bits = load(reached, v)
@@ -63,11 +62,14 @@ def search_all(start: Ints, head: Ints, weight: Ints, delay: Ints) -> tuple[Ints
                 missing[v] = absent
                 total[v] += arrived * level
                 farthest[v] = max(farthest[v], level * (arrived > 0))
-                unfinished[kept] = finished[done] = v
-                kept = np.uint32(kept + (absent > 0))
-                done = np.uint32(done + (absent == 0))
-            for index in range(done):
-                store(reached, finished[index], load(following, finished[index]))
+            kept = 0
+            for index in range(count):
+                v = unfinished[index]
+                if missing[v]:
+                    unfinished[kept] = v
+                    kept += 1
+                else:
+                    store(reached, v, load(following, v))
             reached, following, count = following, reached, kept
     for v in range(vertices):
         total[v] -= delays
@@ -85,9 +87,9 @@ def _assign_bits(weight: Ints, delay: Ints) -> tuple[Ints, Ints]:
     for s in range(len(weight)):
         heaviest, latest = max(heaviest, weight[s]), max(latest, delay[s])
         bits += weight[s]
-    capacity = bits // _BITS + 64 // WORDS + 1
+    capacity = bits // _BITS + 64 // LANES + 1
     sources = np.full(capacity * _BITS, _UNUSED, np.int64)
-    exponents = np.zeros(capacity * WORDS, np.int64)
+    exponents = np.zeros(capacity * LANES, np.int64)
     by_delay = order_by(delay, latest)
     bit = exponent = 0
     while heaviest >> exponent:
@@ -98,4 +100,4 @@ def _assign_bits(weight: Ints, delay: Ints) -> tuple[Ints, Ints]:
         bit += -bit % 64
         exponent += 1
     batches = -(-bit // _BITS)
-    return sources.reshape((capacity, _BITS))[:batches], exponents.reshape((capacity, WORDS))[:batches]
+    return sources.reshape((capacity, _BITS))[:batches], exponents.reshape((capacity, LANES))[:batches]

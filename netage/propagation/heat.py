@@ -10,10 +10,10 @@ from netage.jit import kernel
 from netage.network import Network
 from netage.parallel import active_workers, run_tasks
 from netage.propagation.cuts import TIE
+from netage.vectors import LANES, add, load, scale, store, zero_rows
 
 _ERROR = 1e-13  # in any entry
-_COLUMNS = 16  # solved together, so that each edge read serves whole vector registers
-_COLUMNS_PER_TASK = 4 * _COLUMNS
+_COLUMNS_PER_TASK = 8 * LANES
 
 
 class Heat(NamedTuple):
@@ -74,35 +74,36 @@ def _steps(restart: float, largest_degree: int) -> int:
 def _columns_above(start: Ints, head: Ints, restart: float, steps: int, first: int, floors: Floats) -> Heat:
     """The entries of the columns from `first` on that reach their column's floor."""
     parts = []
-    for offset in range(0, len(floors), _COLUMNS):
-        floor = floors[offset : offset + _COLUMNS]
-        heat = _solve(start, head, restart, steps, first + offset, len(floor))[:, : len(floor)]
-        receiver, column = np.nonzero(heat >= np.maximum(floor, np.finfo(float).tiny))
+    for offset in range(0, len(floors), LANES):
+        floor = floors[offset : offset + LANES]
+        heat = _solve(start, head, restart, steps, first + offset)[:, : len(floor)]
+        receiver, column = np.divmod(np.flatnonzero(heat > floor), len(floor))
         parts.append((receiver, column + first + offset, heat[receiver, column]))
     return Heat(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @kernel
-def _solve(start: Ints, head: Ints, restart: float, steps: int, first: int, columns: int) -> Floats:
-    """Columns of F without their diagonal, by Chebyshev iteration on the heat per edge, ``x = D⁻¹·F``."""
+def _solve(start: Ints, head: Ints, restart: float, steps: int, first: int) -> Floats:
+    """`LANES` columns of F without their diagonal, by Chebyshev iteration on the heat per edge, ``D⁻¹·F``."""
     genes = len(start) - 1
-    current, previous = np.zeros((genes, _COLUMNS)), np.zeros((genes, _COLUMNS))
-    received = np.empty(_COLUMNS)
-    spread, momentum = 1 - restart, 1.0
-    for step in range(steps):
+    senders = range(first, min(first + LANES, genes))
+    current, previous = zero_rows(genes).view(np.float64), zero_rows(genes).view(np.float64)
+    for sender in senders:
+        current[sender, sender - first] = restart / (start[sender + 1] - start[sender])
+    spread, momentum = 1 - restart, 2.0
+    for _ in range(steps - 1):
+        momentum = 1 / (1 - spread * spread * momentum / 4)
         for gene in range(genes):
-            received[:] = 0
-            for arc in range(start[gene], start[gene + 1]):
-                for column in range(_COLUMNS):
-                    received[column] += current[head[arc], column]
-            if first <= gene < first + columns:
-                received[gene - first] += restart / spread
-            share = momentum * spread / (start[gene + 1] - start[gene])
-            for column in range(_COLUMNS):
-                previous[gene, column] = share * received[column] + (1 - momentum) * previous[gene, column]
+            received = load(current, head[start[gene]])
+            for arc in range(start[gene] + 1, start[gene + 1]):
+                received = add(received, load(current, head[arc]))
+            received = scale(received, momentum * spread / (start[gene + 1] - start[gene]))
+            store(previous, gene, add(received, scale(load(previous, gene), 1 - momentum)))
+        for sender in senders:
+            previous[sender, sender - first] += momentum * restart / (start[sender + 1] - start[sender])
         current, previous = previous, current
-        momentum = 1 / (1 - spread * spread * (momentum / 4 if step else 0.5))
     for gene in range(genes):
-        for column in range(_COLUMNS):
-            current[gene, column] *= (start[gene + 1] - start[gene]) * (gene != first + column)
+        store(current, gene, scale(load(current, gene), start[gene + 1] - start[gene]))
+    for sender in senders:
+        current[sender, sender - first] = 0
     return current

@@ -23,7 +23,7 @@ from netage.centrality.orbits.links import build_links
 from netage.centrality.orbits.poles import tally_poles
 from netage.centrality.triangles import Triangles, find_triangles
 from netage.errors import InputError
-from netage.jit import kernel
+from netage.jit import kernel, lowest_bit
 
 MAX_DEGREE = 55_000  # no tally exceeds degree⁴, which then fits 63 bits
 MAX_TRIANGLES = 700_000_000  # links hold six entries for each, numbered in 32 bits
@@ -42,6 +42,8 @@ class Conversion(NamedTuple):
 
     multiples: Ints
     order: Ints
+    # To divide exactly by multiples[i, i], shift out its twos and multiply by this inverse, modulo 2⁶⁴, of the rest.
+    odd_inverse: Ints
 
 
 def check_countable(degree: Ints) -> None:
@@ -86,36 +88,33 @@ def _conversion() -> Conversion:
     vertex = {int(gene): v for v, gene in enumerate(graph.gene)}
     roots = [vertex[5 * number + orbit.root] for number, orbit in enumerate(orbits)]
     tallies = _tally(graph, find_triangles(graph))[:, roots]
-    multiples = np.linalg.solve(graphlets.orbits_within_orbits().T, tallies.T).T
+    multiples = np.rint(np.linalg.solve(graphlets.orbits_within_orbits().T, tallies.T).T).astype(np.int64, "C")
     # Besides its own figure, a tally meets only smaller ones and denser ones, which come later in the list.
     order = sorted(range(len(orbits)), key=lambda number: (orbits[number].size, -number))
-    return Conversion(np.ascontiguousarray(np.rint(multiples), np.int64), np.array(order))
+    odd_inverse = [pow(own // (own & -own), -1, 2**64) for own in multiples.diagonal().tolist()]
+    return Conversion(multiples, np.array(order), np.array(odd_inverse, np.uint64).view(np.int64))
 
 
 @kernel
-def _substitute(counts: Ints, multiples: Ints, order: Ints) -> None:
+def _substitute(counts: Ints, multiples: Ints, order: Ints, odd_inverse: Ints) -> None:
     """Turn tallies into counts, in place."""
-    tile = np.zeros((len(order), _TILE), np.int64)
+    explained = np.empty((len(order), _TILE), np.int64)  # the part of each tally owed to counts already known
+    known = np.zeros(_TILE, np.int64)
     for first in range(0, counts.shape[1], _TILE):
-        width = min(_TILE, counts.shape[1] - first)
-        for orbit in range(len(order)):
-            for v in range(width):
-                tile[orbit, v] = counts[orbit, first + v]
+        explained[:] = 0
         for step, orbit in enumerate(order):
-            present = 0
-            for v in range(width):
-                present |= tile[orbit, v]
-            if present and multiples[orbit, orbit] > 1:
-                for v in range(width):
-                    tile[orbit, v] //= multiples[orbit, orbit]
-            for v in range(width):
-                counts[orbit, first + v] = tile[orbit, v]
-            if present:
-                for later in order[step + 1 :]:
-                    multiple = multiples[later, orbit]
-                    if multiple:
-                        for v in range(_TILE):
-                            tile[later, v] -= multiple * tile[orbit, v]
+            twos, present = lowest_bit(multiples[orbit, orbit]), 0
+            for v in range(min(_TILE, counts.shape[1] - first)):
+                vertex = np.uint64(first + v)
+                rest = counts[orbit, vertex] - explained[orbit, v]
+                known[v] = counts[orbit, vertex] = (rest >> twos) * odd_inverse[orbit]
+                present |= known[v]
+            for later in range(step + 1, len(order) if present else 0):
+                multiple = np.uint32(multiples[order[later], orbit])
+                if multiple:
+                    row = order[later]
+                    for v in range(_TILE):
+                        explained[row, v] += multiple * known[v]
 
 
 @kernel

@@ -35,12 +35,11 @@ def tally_cycles(graph: RankedGraph, triangles_on: Ints, tally: Ints) -> Ints:
             beside_top[a] = 1
             for a_x in range(inner[a], reverse[top_a]):
                 x = head[a_x]
-                ends[count] = x
-                count = np.uint32(count + (paths[x] == 0))
+                ends[count], walks[x] = x, 0
+                count = np.uint32(count + (paths[x] == 0))  # keeps x if it is new, with no branch to mispredict
                 paths[x] += 1
                 middle_degrees[x] += degree[a]
                 roofs[x] += triangles_on[top_a] + triangles_on[a_x]
-                walks[x] = 0
 
         for index in range(count):
             x = ends[index]
