@@ -182,6 +182,11 @@ def test_expression_from_python_objects_and_either_way_round(write):
     assert_is_the_matrix(netage.read_expression(write("r.tsv", MATRIX.removeprefix("gene\t")), sheet))
 
 
+def test_gene_names_may_stand_last_and_a_sheet_may_have_two_header_rows(write):
+    rotated = "".join("{2}\t{0}\n".format(*line.partition("\t")) for line in MATRIX.splitlines())
+    assert_is_the_matrix(netage.read_expression(write("m.tsv", rotated), write("s.tsv", "Id\tAbout\tAbout\n" + SHEET)))
+
+
 def test_what_is_dropped_from_expression_is_counted(write):
     matrix = "gene,about,s1,s2\nA,first,1,NA\n,second,2,3\nB,third,,\nC,fourth,4,5\n"
     expression = netage.read_expression(write("m.csv", matrix), write("s.tsv", SHEET))
@@ -203,6 +208,7 @@ def test_what_is_dropped_from_expression_is_counted(write):
         ("gene\ts1\ts2\nA\t-1\t1\nB\t0.5\t-0.5\n", SHEET, "m.tsv: .* look centred"),
         ("gene\ts1\ts2\nA\t1\tNA\nB\t2\tNA\n", SHEET, "sample 's2' has no values"),
         ("gene\ts1\ts2\n", SHEET, "m.tsv: holds no values"),
+        ("s1\ts2\n7.5\t8\n6.5\t3\n", SHEET, "first column is the sample 's1'"),
         ("\n\n", SHEET, "m.tsv: is empty"),
         (MATRIX.encode("utf-16"), SHEET, "m.tsv: is not UTF-8 text"),
         (MATRIX, SHEET.replace("s2\tm\t45\n", ""), "s.tsv: gives no age for 1 of the 3 samples .* 's2'"),

@@ -7,9 +7,9 @@ that set by its union with the neighbours' sets.
 import numpy as np
 
 from netage.arrays import Ints
-from netage.vectors import LANES, zero_rows, load, store, union, weigh
 from netage.centrality.graph import order_by
 from netage.jit import kernel
+from netage.vectors import LANES, load, store, union, weigh, zero_rows
 
 _BITS = 64 * LANES
 _UNUSED = -1

@@ -78,6 +78,10 @@ def _genes_by_samples(matrix: Matrix, sheet: Sheet) -> pd.DataFrame:
     in_columns, in_rows = sheet.name_column(values.columns)[1], sheet.name_column(values.index)[1]
     if in_columns < values.shape[1] / 2 and in_rows > values.shape[0] / 2:
         values = values.T
+    elif values.index.name and sheet.name_column(values.columns.insert(0, values.index.name))[1] > in_columns:
+        raise InputError(
+            f"{matrix.source}: its first column is the sample {values.index.name!r}. Put the gene names first."
+        )
     repeated = values.columns[values.columns.duplicated()]
     if len(repeated):
         raise InputError(f"{matrix.source}: sample {examples(repeated)} stands twice. Rename or remove one.")

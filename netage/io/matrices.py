@@ -1,7 +1,8 @@
 """Reading a table of numbers with named rows and columns."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from netage.io.tables import as_name, as_number, is_row_counter, read_table
 from netage.source import Source
 
 CellReader = Callable[[Any], float | None]
+PlacedRow = tuple[str, list[Any]]  # where a row stands, in words, and its cells
+
+_LOOK_AHEAD = 50
 
 
 class Matrix(NamedTuple):
@@ -25,7 +29,7 @@ class Matrix(NamedTuple):
 
 
 def read_matrix(table: FilePath | pd.DataFrame, description: str, read_cell: CellReader = as_number) -> Matrix:
-    """Read a file or DataFrame whose first column, or index, names the rows."""
+    """Read a file or DataFrame in which one column, or the index, names the rows."""
     if isinstance(table, pd.DataFrame):
         return _from_frame(table, Source(description), read_cell)
     if not isinstance(table, str | os.PathLike):
@@ -34,7 +38,7 @@ def read_matrix(table: FilePath | pd.DataFrame, description: str, read_cell: Cel
     header = opened.first.cells
     named = max(column for column, name in enumerate(header, 1) if name)
 
-    def rows() -> Iterable[tuple[str, list[Any]]]:
+    def rows() -> Iterator[PlacedRow]:
         for line, cells in opened.rest:
             if len(cells) < named:
                 raise InputError(
@@ -56,28 +60,31 @@ def _from_frame(frame: pd.DataFrame, source: Source, read_cell: CellReader) -> M
     return _assemble(["", *header], rows, source, read_cell)
 
 
-def _assemble(
-    header: list[str], rows: Iterable[tuple[str, list[Any]]], source: Source, read_cell: CellReader
-) -> Matrix:
-    leading: list[list[Any]] = []  # each row's first two cells, one of which names it
-    numbers: list[Floats] = []
-    first_text: dict[int, tuple[str, Any]] = {}
-    for place, cells in rows:
-        leading.append(cells[:2])
-        try:
-            numbers.append(np.array(cells[1:], float))
-        except (ValueError, TypeError):
-            parsed = [read_cell(cell) for cell in cells[1:]]
-            for column, number in enumerate(parsed):
-                if number is None:
-                    first_text.setdefault(column, (place, cells[column + 1]))
-            numbers.append(np.array(parsed, float))
-    if not numbers or len(header) < 2:
+def _assemble(header: list[str], rows: Iterator[PlacedRow], source: Source, read_cell: CellReader) -> Matrix:
+    top = list(islice(rows, _LOOK_AHEAD))
+    if not top or len(header) < 2:
         raise InputError(
             f"{source}: holds no values. Give a header of sample names, then a row of numbers for each gene."
         )
+    name_column, first_column = _layout([cells for _, cells in top], read_cell)
+    columns = header[first_column:name_column] + header[name_column + 1 :]
 
-    values, columns = np.array(numbers), header[1:]
+    names: list[str] = []
+    numbers: list[Floats] = []
+    first_text: dict[int, tuple[str, Any]] = {}
+    for place, row in chain(top, rows):
+        names.append(as_name(row[name_column]))
+        cells = row[first_column:name_column] + row[name_column + 1 :]
+        try:
+            numbers.append(np.array(cells, float))
+        except (ValueError, TypeError):
+            parsed = [read_cell(cell) for cell in cells]
+            for column, number in enumerate(parsed):
+                if number is None:
+                    first_text.setdefault(column, (place, cells[column]))
+            numbers.append(np.array(parsed, float))
+
+    values = np.array(numbers)
     filled = (~np.isnan(values)).sum(axis=0)
     for column, (place, cell) in first_text.items():
         if filled[column] * 2 >= len(values):
@@ -85,11 +92,22 @@ def _assemble(
                 f"{source}, {place}, column {columns[column]!r}: {str(cell).strip()[:60]!r} is not a number. "
                 "Correct it, or write NA for a missing value."
             )
-    name_column = int(0 in first_text and is_row_counter(cells[0] for cells in leading))
     kept = [column for column, name in enumerate(columns) if column not in first_text and (name or filled[column])]
-    frame = pd.DataFrame(
-        values[:, kept],
-        [as_name(cells[name_column]) for cells in leading],
-        [columns[column] for column in kept],
-    )
-    return Matrix(frame, [columns[column] for column in first_text if column >= name_column], source)
+    frame = pd.DataFrame(values[:, kept], pd.Index(names, name=header[name_column]), [columns[c] for c in kept])
+    return Matrix(frame, [columns[column] for column in first_text], source)
+
+
+def _layout(top: list[list[Any]], read_cell: CellReader) -> tuple[int, int]:
+    """The column of names, and the first column that counts.
+
+    Names stand first, even if they are whole numbers such as Entrez identifiers. Where that column holds
+    measurements or only numbers the rows, they stand in the first column of text.
+    """
+    first = [as_number(cells[0]) for cells in top]
+    numbered = is_row_counter(cells[0] for cells in top)
+    measured = None not in first and any(number and number % 1 > 0 for number in first)
+    if numbered or measured:
+        for column in range(1, len(top[0])):
+            if 2 * sum(read_cell(cells[column]) is None for cells in top) > len(top):
+                return column, int(numbered)
+    return 0, 0

@@ -43,7 +43,10 @@ def read_sheet(samples: SamplesLike) -> Sheet:
         header = cells.iloc[0].tolist()
         if len(header) == 2 and as_number(header[1]) is not None:
             return Sheet(cells.set_axis(["sample", "age"], axis=1), table.source)
-        return Sheet(cells.iloc[1:].set_axis(header, axis=1), table.source)
+        # A spreadsheet may have a row of group headings above the names of its columns.
+        top = cells.head(5).to_numpy().tolist()
+        above = next((row for row, names in enumerate(top) if any(_AGE.fullmatch(column_key(n)) for n in names)), 0)
+        return Sheet(cells.iloc[above + 1 :].set_axis(top[above], axis=1), table.source)
     if not isinstance(samples, pd.DataFrame | pd.Series | Mapping):
         raise InputError("samples must be a file, a DataFrame, or a Series or dict from sample to age.")
     frame = samples if isinstance(samples, pd.DataFrame) else pd.Series(samples).to_frame("age")

@@ -50,7 +50,7 @@ def tally_poles(graph: RankedGraph, links: Links, tally: Ints) -> None:
                     a_x = linked[onward]
             wheels_at_a = braces_at_a = 0
             for a_x in range(lowest, a_u):
-                x, count = head[a_x], np.int64(shared_by_three[a_x])
+                x, count = head[a_x], shared_by_three[a_x]
                 shared_by_three[a_x] = 0
                 wheels = count * (count - 1)
                 rim[x] += wheels

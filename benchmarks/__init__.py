@@ -1,0 +1,1 @@
+"""Timings of netage beside its peers. Run ``python -m benchmarks --help``."""
