@@ -1,6 +1,7 @@
 """The command line: a thin layer over the Python interface, which it loads only once a command runs."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -71,7 +72,7 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Detection p-values or P/M/A calls, genes × samples.")
     ] = None,
     network_columns: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The names of the network's two gene columns.")
+        str | None, typer.Option(metavar="A,B", help="The network's two gene columns, by name or number from 1.")
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -81,7 +82,7 @@ def run(
     """Analyse a network and expression at many ages."""
     _log_to_terminal(quiet)
     study = netage.Study(
-        netage.read_network(network, columns=network_columns.split(",") if network_columns else None),
+        netage.read_network(network, columns=_columns(network_columns)),
         netage.read_expression(expression, samples, detection=detection),
         grouping=grouping,
         max_groups=max_groups,
@@ -134,12 +135,16 @@ def _conclude(summary: str, out: Path) -> None:
     typer.echo(f"{summary}\n\nThe result is in {out}; start with predictions.tsv.")
 
 
+def _columns(argument: str | None) -> list[str | int] | None:
+    return [int(word) - 1 if word.strip().isdecimal() else word for word in argument.split(",")] if argument else None
+
+
 def _truth_files(arguments: list[str]) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for argument in arguments:
         name, named, path = argument.partition("=")
         file = Path(path)
-        if not named or Path(argument).exists():
+        if not named or os.path.exists(argument):  # noqa: PTH110  (Path.exists can raise)
             file = Path(argument)
             name = (file.with_suffix("") if file.suffix.lower() in _EXTENSIONS else file).stem
         if files.setdefault(name, file) != file:

@@ -15,7 +15,7 @@ from netage.errors import InputError
 from netage.source import Source
 
 MAX_GENES = 1_000_000
-_MISSING_NAMES = ("", "-")
+MISSING_NAMES = ("", "-", "#N/A")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +41,7 @@ class Network:
         codes, labels = pd.factorize(np.fromiter([*first, *second, *nodes], object))
         if len(labels) > MAX_GENES:
             raise InputError(f"{source}: {len(labels):,} genes is over the limit of {MAX_GENES:,}.")
-        named = [code for code, label in enumerate(labels) if label not in _MISSING_NAMES]
+        named = [code for code, label in enumerate(labels) if label not in MISSING_NAMES]
         try:
             named.sort(key=labels.__getitem__)
         except TypeError:  # labels of several types

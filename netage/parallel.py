@@ -1,8 +1,10 @@
 """All parallel work goes through here: pure tasks, spread by joblib."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, islice, starmap
 from typing import Any, TypeVar
 
 import joblib
@@ -13,6 +15,7 @@ from netage.errors import whole_number
 
 Outcome = TypeVar("Outcome")
 MAX_JOBS = 4096
+_TASKS_PER_ROUND = 12  # for each worker
 
 _libraries = cache(ThreadpoolController)
 
@@ -44,9 +47,19 @@ def active_workers() -> int:
 
 
 def run_tasks(task: Callable[..., Outcome], arguments: Iterable[tuple[Any, ...]]) -> Iterator[Outcome]:
-    """Give ``task(*each)`` for each tuple of arguments, in order. Few tuples are drawn ahead of their turn."""
-    if active_workers() == 1:
-        return (task(*each) for each in arguments)
-    pool = joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="1.5*n_jobs")
-    outcomes: Iterator[Outcome] = pool(joblib.delayed(task)(*each) for each in arguments)
-    return outcomes
+    """Give ``task(*each)`` for each tuple of arguments, in order."""
+    count, waiting = active_workers(), iter(arguments)
+    if count == 1:
+        yield from starmap(task, waiting)
+        return
+    # joblib does not wait for outcomes to be taken, so rounds keep them from piling up behind a slow disk.
+    for first in waiting:
+        calls = starmap(joblib.delayed(task), chain([first], islice(waiting, _TASKS_PER_ROUND * count - 1)))
+        outcomes = joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="1.5*n_jobs")(calls)
+        try:
+            for outcome in outcomes:  # noqa: UP028  (yield from would close them before the filter is set)
+                yield outcome
+        except GeneratorExit:
+            with warnings.catch_warnings(action="ignore"):  # of tasks left undone, when the caller has failed
+                outcomes.close()
+            raise

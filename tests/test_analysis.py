@@ -112,6 +112,14 @@ def test_planted_genes_lead_the_list(design, seed):
     assert len(simulation.planted.intersection(genes)) >= 16
 
 
+def test_values_missing_at_young_ages_do_not_pass_for_a_trend():
+    simulation = netage.simulate(genes=100, effect=0)
+    values = simulation.expression.values.copy()
+    values.iloc[::2, :10] = np.nan
+    study = netage.Study(simulation.network, netage.read_expression(values, simulation.expression.samples))
+    assert len(netage.analyze(study, methods="netwalk-star", **QUICK).genes("netwalk-star")) <= 2
+
+
 def test_snapshots_with_no_edges_and_no_predictions_are_an_ordinary_result(tmp_path):
     values = pd.DataFrame([[9.0] * 5, [1.0] * 5, [9.0] * 5], list("ABC"), list("vwxyz"))
     study = netage.Study(

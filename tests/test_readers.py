@@ -67,7 +67,7 @@ def test_tables_read_the_same_however_they_were_saved(write, form):
     save = FORMS[form]
     network = netage.read_network(write("network.txt", save(NETWORK)))
     assert network.edges.to_numpy().tolist() == EDGES
-    assert not any(network.dropped.values())
+    assert {why for why, count in network.dropped.items() if count} == ({"title rows"} if "title" in form else set())
     assert_is_the_matrix(netage.read_expression(write("m.txt", save(MATRIX)), write("s.txt", save(SHEET))))
     assert netage.read_genes(write("genes.txt", save("id\tsymbol\n7\tTP53\n9\tNA\n"))) == {"TP53", "NA"}
 
@@ -97,13 +97,49 @@ def test_compressed_files_are_read_and_truncated_ones_refused(write, extension, 
         "left,right,score\nTP53,MDM2,1\nSIRT1,TP53,1\nNA,SIRT1,2\n",
         "Entrez A,Entrez B,Symbol A,Symbol B\n1,2,TP53,MDM2\n3,1,SIRT1,TP53\n4,3,NA,SIRT1\n",
         NETWORK + NETWORK,
+        "gene_a\tgene_b\nTP53\tMDM2\tY2H\nSIRT1\tTP53\tY2H\nNA\tSIRT1\tMS\n",
+        "TP53\tMDM2\nSIRT1\tTP53\tY2H\nNA\tSIRT1\tMS\n",
+        "TP53,MDM2,,,,\nSIRT1,TP53,a,b,c,d\nNA,SIRT1,e,f,g,h\n",
+        "protein partner confidence1 confidence2\nTP53 MDM2 1 2\nSIRT1 TP53 2 1\nNA SIRT1 1 1\n",
     ],
-    ids=["no header", "weights", "relation between", "score first", "other names", "symbols preferred", "joined"],
+    ids=[
+        "no header",
+        "weights",
+        "relation between",
+        "score first",
+        "other names",
+        "symbols preferred",
+        "joined",
+        "unnamed column",
+        "short first row",
+        "empty first row ends",
+        "paired scores",
+    ],
 )
 def test_the_gene_columns_are_found(write, text):
     network = netage.read_network(write("network.txt", text))
     assert network.edges.to_numpy().tolist() == EDGES
     assert "genes outside the largest component" not in network.dropped
+
+
+def test_numbered_genes_are_preferred_to_kinds_of_evidence(write):
+    text = "".join(f"{gene}\t{gene // 2}\t{'Y2H' if gene % 2 else 'MS'}\tMS\n" for gene in range(2, 20))
+    assert len(netage.read_network(write("network.txt", text)).genes) == 19
+
+
+def test_a_hub_called_na_and_an_adjacency_matrix_are_refused(write):
+    with pytest.raises(netage.InputError, match="'NA' has 40 partners"):
+        netage.read_network(write("network.txt", "".join(f"G{gene}\tNA\n" for gene in range(40))))
+    with pytest.raises(netage.InputError, match="adjacency matrix"):
+        netage.read_network(nx.to_pandas_adjacency(nx.path_graph(5)))
+
+
+def test_numbered_samples_are_not_taken_for_row_numbers(write):
+    matrix, sheet = write("m.csv", "gene,1,2,3\nA,5,6,7\n"), ",{},age\n1,3,20\n2,1,40\n3,2,60\n"
+    expression = netage.read_expression(matrix, write("s.csv", "# study, by age, in years\n" + sheet.format("sample")))
+    assert expression.samples["age"].to_dict() == {"1": 40, "2": 60, "3": 20}
+    with pytest.raises(netage.InputError, match="could name the samples"):
+        netage.read_expression(matrix, write("s.csv", sheet.format("array")))
 
 
 def test_the_gene_columns_can_be_chosen(write):
@@ -161,7 +197,7 @@ def test_row_order_changes_nothing_even_between_equal_components(rows):
     "text",
     [
         "TP53\nNA\n",
-        "Gene\n TP53 \n\nNA\nTP53",
+        "Gene symbol\n TP53 \n\nNA\nTP53",
         "Known aging genes\nTP53\nNA\n",
         "TP53, NA\n",
         GENAGE,
@@ -187,6 +223,11 @@ def test_gene_names_may_stand_last_and_a_sheet_may_have_two_header_rows(write):
     assert_is_the_matrix(netage.read_expression(write("m.tsv", rotated), write("s.tsv", "Id\tAbout\tAbout\n" + SHEET)))
 
 
+def test_an_unnamed_last_column_is_not_taken_for_the_ages(write):
+    sheet = write("s.tsv", "sample\tage\ns1\t20.5\t7\ns2\t45\t8\ns3\t80\t6\n")
+    assert_is_the_matrix(netage.read_expression(write("m.tsv", MATRIX), sheet))
+
+
 def test_what_is_dropped_from_expression_is_counted(write):
     matrix = "gene,about,s1,s2\nA,first,1,NA\n,second,2,3\nB,third,,\nC,fourth,4,5\n"
     expression = netage.read_expression(write("m.csv", matrix), write("s.tsv", SHEET))
@@ -206,6 +247,7 @@ def test_what_is_dropped_from_expression_is_counted(write):
         (MATRIX.replace("NA", '"NA'), SHEET, "line 3: a quotation mark is not closed"),
         (MATRIX.replace("s3", "s2"), SHEET, "sample 's2' stands twice"),
         ("gene\ts1\ts2\nA\t-1\t1\nB\t0.5\t-0.5\n", SHEET, "m.tsv: .* look centred"),
+        ("gene\ts1\ts2\nA\t8\t1\nB\t7\t-1\n", SHEET, r"1 of the 2 samples \('s2'\) .* look centred"),
         ("gene\ts1\ts2\nA\t1\tNA\nB\t2\tNA\n", SHEET, "sample 's2' has no values"),
         ("gene\ts1\ts2\n", SHEET, "m.tsv: holds no values"),
         ("s1\ts2\n7.5\t8\n6.5\t3\n", SHEET, "first column is the sample 's1'"),

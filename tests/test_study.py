@@ -30,7 +30,7 @@ def test_activity_and_scores_by_hand():
 def test_probes_are_averaged_and_missing_values_left_out():
     values = pd.DataFrame([[8, 6], [4, np.nan], [np.nan, 5], [2, 3]], list("AABC"), ["s1", "s2"])
     study = netage.Study(CHAIN, netage.read_expression(values, {"s1": 30, "s2": 60}))
-    assert study.scores().to_dict("list") == {30: [6, 2, 2, 2], 60: [6, 5, 3, 3]}
+    assert study.scores().to_dict("list") == {30: [6, 5, 2, 2], 60: [6, 5, 3, 3]}
 
 
 @pytest.mark.parametrize("detection", [[["P"], ["M"], ["a"]], [[0.01], [0.04], [0.9]]], ids=["calls", "p-values"])
@@ -74,9 +74,11 @@ def test_a_donors_samples_count_as_one():
     assert study.means.loc["A", 30] == (3 + 9) / 2
 
 
-def test_a_donor_at_several_ages_is_refused():
+def test_a_donor_at_several_ages_is_grouped_but_not_tested():
+    study = flat_study({"sample": list("abc"), "age": [30, 30, 60], "donor": "x"})
+    assert study.groups == [["a", "b"], ["c"]]
     with pytest.raises(netage.InputError, match="donor 'x' has samples at several ages"):
-        flat_study({"sample": list("ab"), "age": [30, 60], "donor": "x"})
+        netage.analyze(study)
 
 
 def test_letter_case_is_ignored_but_does_not_stand_in_for_orthology(study):

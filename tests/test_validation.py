@@ -49,6 +49,12 @@ def test_an_empty_set_overlaps_nothing(study):
     assert (found.observed, found.p, found.matched_p, found.precision, found.f_score) == (0, 1, 1, 0, 0)
 
 
+def test_sets_of_other_identifiers_are_refused(study):
+    for genes, truth in [(["ENSG1"], study.genes), (study.genes, ["ENSG1"])]:
+        with pytest.raises(netage.InputError, match="only 0 of its 1 genes"):
+            netage.overlap(genes, truth, study)
+
+
 def test_the_shuffled_test_follows_its_definition(study):
     random = np.random.default_rng(3)
     values, truth = random.normal(size=(14, 2, 150)), random.random(150) < 0.2

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from netage.analysis.plan import Parameters, checked_truth, design_notes
+from netage.analysis.plan import Parameters, checked_truth, design_notes, study_shuffles
 from netage.analysis.record import run_record
 from netage.analysis.reporting import overlap_table, report_subnetwork, sweep_table
 from netage.analysis.resources import plan_budget
@@ -27,7 +27,7 @@ from netage.result.folder import Destination
 from netage.result.tables import join
 from netage.study import Study
 from netage.trends import LEVEL
-from netage.trends.shuffles import Shuffles, plan_shuffles
+from netage.trends.shuffles import Shuffles
 from netage.validation import MatchedLaw
 
 logger = logging.getLogger("netage")
@@ -75,7 +75,7 @@ def analyze(
     """
     if not isinstance(study, Study):
         raise InputError("analyze takes a netage.Study of a network and expression.")
-    shuffles = plan_shuffles(study.ages, permutations, seed, study.expression.samples_source)
+    shuffles = study_shuffles(study, permutations, seed)
     names = tuple(METHODS) if methods is None else chosen("method", methods, METHODS)
     parameters = Parameters(
         methods=names,

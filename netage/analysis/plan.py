@@ -9,8 +9,7 @@ import numpy as np
 from netage.errors import InputError, examples
 from netage.io import GeneSet, read_genes
 from netage.study import Study
-from netage.study.names import too_few_in_common
-from netage.trends.shuffles import Shuffles
+from netage.trends.shuffles import MIN_GROUPS, Shuffles, plan_shuffles
 
 _FEW_ORDERINGS = 5_000
 
@@ -36,10 +35,26 @@ def checked_truth(truth: Mapping[str, Iterable[Any]] | None, study: Study) -> di
         raise InputError('truth must give each set a name, as in truth={"genage": genes}.')
     sets = {name: read_genes(genes) for name, genes in truth.items()}
     for name, genes in sets.items():
-        if not study.members(genes).any():
-            origin = genes.source if genes.source.sha256 else f"Ground truth {examples([name])}"
-            raise too_few_in_common(sorted(genes), 0, study.network, origin)
+        study.members(genes, needed_as=f"Ground truth {examples([name])}")
     return sets
+
+
+def study_shuffles(study: Study, permutations: int, seed: int) -> Shuffles:
+    """The shuffles of the study's ages, provided that its snapshots are enough and are independent."""
+    samples, source = study.samples, study.expression.samples_source
+    if "donor" in samples:
+        followed = samples["donor"][samples.groupby("donor")["age"].transform("nunique") > 1]
+        if len(followed):
+            raise InputError(
+                f"{source}: donor {followed.iloc[0]!r} has samples at several ages, and the trend test needs "
+                "independent snapshots. Keep one age for each donor or, if that column does not name donors, rename it."
+            )
+    if (
+        len(study.groups) < MIN_GROUPS <= study.samples["weight"].sum().round()
+        and study.options["grouping"] == "balanced"
+    ):
+        raise InputError(f"{source}: gives only {len(study.groups)} snapshots. Raise --max-groups (max_groups=).")
+    return plan_shuffles(study.ages, permutations, seed, source)
 
 
 def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:

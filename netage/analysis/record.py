@@ -55,7 +55,7 @@ def _key(study: Study, truth: Mapping[str, GeneSet], settings: Mapping[str, Any]
     """A checksum of the data as read, not of the files, so that a moved or recompressed file is the same."""
     described = [
         __version__,
-        settings,
+        {**settings, "methods": sorted(settings["methods"])},
         study.expression.samples.to_csv(lineterminator="\n"),
         {name: sorted(genes) for name, genes in truth.items()},
     ]

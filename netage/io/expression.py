@@ -7,10 +7,11 @@ import pandas as pd
 
 from netage.errors import InputError, examples, fraction
 from netage.expression import Expression
+from netage.io.cells import as_name, as_number
 from netage.io.files import FilePath
 from netage.io.matrices import Matrix, read_matrix
 from netage.io.samples import SamplesLike, Sheet, match_samples, read_sheet
-from netage.io.tables import as_name, as_number
+from netage.network import MISSING_NAMES
 from netage.source import Source
 
 _CALLS_AS_P = {"P": 0.0, "M": 1.0, "A": 1.0, "PRESENT": 0.0, "MARGINAL": 1.0, "ABSENT": 1.0}
@@ -47,7 +48,7 @@ def read_expression(
         p_values = _aligned(_genes_by_samples(calls, sheet), values, calls.source)
         detected, detection_source = p_values < fraction("detection_p", detection_p), calls.source
 
-    unnamed = values.index.isin(["", "-"])
+    unnamed = values.index.isin(MISSING_NAMES)
     empty = values.isna().all(axis=1).to_numpy() & ~unnamed
     kept = ~unnamed & ~empty
     values = values[kept].rename_axis(index="gene", columns="sample")
@@ -65,20 +66,18 @@ def read_expression(
 
 def _genes_by_samples(matrix: Matrix, sheet: Sheet) -> pd.DataFrame:
     values = matrix.values
-    if matrix.text_columns and sheet.name_column(pd.Index(matrix.text_columns))[1]:
-        listed = set(sheet.name_column(pd.Index(matrix.text_columns))[0].str.casefold()) - {""}
-        samples = [name for name in matrix.text_columns if name.casefold() in listed]
-        if samples:
-            raise InputError(
-                f"{matrix.source}, column {examples(samples)}: holds text where numbers should be. "
-                "Correct it, or write NA for a missing value."
-            )
+    text_samples = [name for name in matrix.text_columns if name and sheet.count_listed([name])]
+    if text_samples:
+        raise InputError(
+            f"{matrix.source}, column {examples(text_samples)}: holds text where numbers should be. "
+            "Correct it, or write NA for a missing value."
+        )
     if values.empty:
         raise InputError(f"{matrix.source}: has no column of numbers. Give a table of genes × samples.")
-    in_columns, in_rows = sheet.name_column(values.columns)[1], sheet.name_column(values.index)[1]
+    in_columns, in_rows = sheet.count_listed(values.columns), sheet.count_listed(values.index)
     if in_columns < values.shape[1] / 2 and in_rows > values.shape[0] / 2:
         values = values.T
-    elif values.index.name and sheet.name_column(values.columns.insert(0, values.index.name))[1] > in_columns:
+    elif values.index.name and sheet.count_listed([str(values.index.name), *values.columns]) > in_columns:
         raise InputError(
             f"{matrix.source}: its first column is the sample {values.index.name!r}. Put the gene names first."
         )
@@ -112,12 +111,12 @@ def _check_abundance(values: pd.DataFrame, source: Source) -> None:
     blank = values.columns[np.isnan(numbers).all(axis=0)]
     if len(blank):
         raise InputError(f"{source}: sample {examples(blank)} has no values. Remove it.")
-    negative, positive = int((numbers < 0).sum()), int((numbers > 0).sum())
-    if 2 * negative >= positive:
+    centred = values.columns[2 * (numbers < 0).sum(axis=0) >= (numbers > 0).sum(axis=0)]
+    if len(centred):
         raise InputError(
-            f"{source}: only {positive / numbers.size:.0%} of the values are above 0, so they look centred, "
-            "z-scored or like log ratios. Those do not say how abundant a gene is, which propagation needs. "
-            "Give log-scale values before centring, such as log2(x + 1)."
+            f"{source}: {len(centred)} of the {values.shape[1]} samples ({examples(centred)}) have so few values above "
+            "0 that they look centred, z-scored or like log ratios. Those do not say how abundant a gene is, which "
+            "propagation needs. Give log-scale values before centring, such as log2(x + 1)."
         )
     row, column = divmod(int(np.nanargmax(np.abs(numbers))), numbers.shape[1])
     if abs(numbers[row, column]) > _LARGEST_LOG_VALUE:

@@ -18,9 +18,14 @@ from netage.source import Source
 FilePath = str | os.PathLike[str]
 
 
+def as_path(path: FilePath) -> Path:
+    """The path with a leading ``~`` expanded, or as it is if there is no such user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (Path.expanduser would raise)
+
+
 def describe(path: FilePath) -> Source:
     """The file's name and checksum."""
-    file = Path(path).expanduser()
+    file = as_path(path)
     try:
         if not file.is_file():
             problem = "is not a regular file" if file.exists() else "does not exist"
@@ -33,7 +38,7 @@ def describe(path: FilePath) -> Source:
 
 def read_lines(path: FilePath) -> Iterator[str]:
     """The lines of a UTF-8 file. Its extension says whether it is compressed."""
-    file = Path(path).expanduser()
+    file = as_path(path)
     try:
         stream = _OPENERS.get(file.suffix.lower(), open)(file, "rb")
         with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:

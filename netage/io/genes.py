@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from netage.errors import InputError, examples
+from netage.io.cells import as_name, column_key
 from netage.io.files import FilePath
-from netage.io.tables import as_name, column_key, read_table
+from netage.io.tables import read_table
+from netage.network import MISSING_NAMES
 from netage.source import Source
 
 # By preference. GenAge has both 'symbol' and 'name', and its 'name' is a description.
@@ -46,7 +48,7 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
         names = source.iloc[:, _gene_column(list(source.columns), origin)]
     else:
         names = source
-    genes = GeneSet(name for name in map(as_name, names) if name not in ("", "-"))
+    genes = GeneSet(name for name in map(as_name, names) if name not in MISSING_NAMES)
     genes.source = origin
     if not genes and origin.sha256:
         raise InputError(f"{origin}: names no gene. Give one gene a line.")
@@ -58,7 +60,7 @@ def _from_cells(cells: pd.DataFrame, source: Source) -> list[str]:
     header = cells.iloc[0].tolist()
     if cells.shape[1] == 1:
         names = cells.iloc[:, 0].tolist()
-        while len(names) > 1 and " " in names[0]:  # a title
+        while len(names) > 1 and " " in names[0] and column_key(names[0]) not in _GENE_COLUMNS:  # a title
             del names[0]
         return names[1:] if column_key(names[0]) in _GENE_COLUMNS + _HEADERS_OF_R_AND_PANDAS else names
     if len(cells) == 1 and not any(column_key(name) in _GENE_COLUMNS for name in header):

@@ -10,8 +10,9 @@ import pandas as pd
 
 from netage.arrays import Floats
 from netage.errors import InputError
+from netage.io.cells import as_name, as_number, is_row_counter
 from netage.io.files import FilePath
-from netage.io.tables import as_name, as_number, is_row_counter, read_table
+from netage.io.tables import read_table
 from netage.source import Source
 
 CellReader = Callable[[Any], float | None]

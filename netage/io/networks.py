@@ -4,26 +4,26 @@ A file format is one function from a path to a `Network`; `as_graph` is where it
 """
 
 import os
-import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from netage.errors import InputError, examples
+from netage.errors import InputError
+from netage.io.cells import as_name
+from netage.io.edge_columns import Columns, gene_columns, is_header
 from netage.io.files import FilePath
-from netage.io.tables import as_name, as_number, column_key, read_table
+from netage.io.tables import read_table
 from netage.network import Network
 from netage.source import Source
 
 # A Network, a path, a DataFrame of edges, pairs of names, or a networkx or igraph graph.
 GraphLike: TypeAlias = Any
-Columns: TypeAlias = Sequence[str | int] | None
 
-_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"))
-_NAMES_A_GENE = re.compile(r"gene|prot|node|symbol|interactor|name|vertex|entrez|ensembl|id|^v?$")
+_GAP_MARKS = ("NA", "NaN", "nan", "NULL", "None")
+_MOST_EDGES_OF_A_GAP_MARK = 30
 
 
 def read_network(source: GraphLike, *, columns: Columns = None) -> Network:
@@ -44,7 +44,7 @@ def read_network(source: GraphLike, *, columns: Columns = None) -> Network:
     names = np.array([as_name(gene) for gene in graph.genes], object)
     if names.tolist() != graph.genes.tolist():
         renamed = Network.from_ends(names[graph.pairs[:, 0]], names[graph.pairs[:, 1]], graph.source, nodes=names)
-        dropped = {why: graph.dropped.get(why, 0) + count for why, count in renamed.dropped.items()}
+        dropped = {**graph.dropped} | {why: graph.dropped.get(why, 0) + count for why, count in renamed.dropped.items()}
         graph = Network(renamed.genes, renamed.pairs, dropped, graph.source)
     return graph.largest_component()
 
@@ -57,7 +57,9 @@ def as_graph(source: GraphLike, *, columns: Columns = None) -> Network:
         return _from_file(source, columns)
     if isinstance(source, pd.DataFrame):
         origin = Source("the table of edges")
-        first, second = _gene_columns(list(source.columns), source, columns, origin)
+        if len(source) > 2 and source.index.equals(source.columns) and source.isin([0, 1]).all(axis=None):
+            raise InputError(f"{origin}: is an adjacency matrix. Give networkx.from_pandas_adjacency(matrix).")
+        first, second = gene_columns(list(source.columns), source, columns, origin)
         return Network.from_ends(source.iloc[:, first], source.iloc[:, second], origin)
     if hasattr(source, "get_edgelist"):
         labels = source.vs["name"] if "name" in source.vs.attributes() else range(source.vcount())
@@ -79,82 +81,18 @@ def _from_pairs(edges: Iterable[Any], source: Source, nodes: Iterable[Any]) -> N
 
 
 def _from_file(path: FilePath, columns: Columns) -> Network:
-    table = read_table(path)
+    table = read_table(path, rows_have_names=False)
     cells = table.frame()
     header, body = cells.iloc[0].tolist(), cells.iloc[1:]
-    ends = list(_gene_columns(header, body, columns, table.source))
+    ends = list(gene_columns(header, body, columns, table.source))
     names = [header[column] for column in ends]
-    # Genes may be called gene1 and gene2 too, but then they come up again.
-    recurs = body[ends].isin(names).any(axis=1) & ~body[ends].eq(names).all(axis=1)
-    above_numbers = any(
-        as_number(name) is None and len(body) and _all_numbers(body[column]) for column, name in enumerate(header)
-    )
-    is_named = bool(_paired_columns(names)) or all(isinstance(column, str) for column in columns or [0])
-    if table.commented_header or above_numbers or (is_named and not recurs.any()):
+    if table.commented_header or is_header(header, body, ends, columns):
         cells = body[~body[ends].eq(names).all(axis=1)]
-    return Network.from_ends(cells[ends[0]].tolist(), cells[ends[1]].tolist(), table.source)
-
-
-def _gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source: Source) -> tuple[int, int]:
-    """The positions of the two columns that hold the genes."""
-    if len(header) < 2:
+    network = Network.from_ends(cells[ends[0]].tolist(), cells[ends[1]].tolist(), table.source)
+    # NA can be a gene's name, but a hub of that name stands for every identifier that R could not map.
+    for gene in np.flatnonzero(network.genes.isin(_GAP_MARKS) & (network.degree > _MOST_EDGES_OF_A_GAP_MARK))[:1]:
         raise InputError(
-            f"{source}: has one column, starting {examples(header)}. "
-            "Give the two genes of each interaction on one row, separated by a tab or a comma."
+            f"{table.source}: {network.genes[gene]!r} has {network.degree[gene]:,} partners, so it seems to mark "
+            "missing names. Write '-' for those or, if it is a gene, rename it."
         )
-    if columns is not None:
-        return _chosen_columns(header, columns, source)
-    if len(header) == 2:
-        return 0, 1
-    named = _paired_columns(header)
-    if named:
-        is_symbol: Callable[[tuple[int, int]], bool] = lambda pair: "symbol" in column_key(header[pair[0]])  # noqa: E731
-        return next(filter(is_symbol, named), named[0])
-    # The two ends of an edge are drawn from the same genes, unlike scores, row numbers or kinds of evidence.
-    candidates = [column for column in range(min(len(header), 20)) if as_name(header[column])]
-    contents = {column: set(body.iloc[:, column]) - {"", "-"} for column in candidates}
-    texts = [column for column in candidates if not _all_numbers(body.iloc[:, column])]
-    for first, second in [*combinations(texts, 2), *combinations(candidates[:2], 2)]:
-        if contents[first] & contents[second]:
-            return first, second
-    if len(texts) == 2:
-        return texts[0], texts[1]
-    raise InputError(
-        f"{source}: cannot tell which of the columns {examples(header, 6)} hold the two genes. "
-        "Call them gene_a and gene_b, or choose them with --network-columns (columns= in Python)."
-    )
-
-
-def _paired_columns(header: list[Any]) -> list[tuple[int, int]]:
-    """Columns whose names differ only in the end of the edge they stand for, as gene_a and gene_b do."""
-    keys = [column_key(name) for name in header]
-    pairs = []
-    for column, key in enumerate(keys):
-        for mark, other_mark in _END_MARKS:
-            if key.endswith(mark):
-                stem = key.removesuffix(mark)
-                partner = stem + other_mark
-            else:
-                stem = key.removeprefix(mark)
-                partner = other_mark + stem
-            if stem != key and partner in keys and _NAMES_A_GENE.search(stem):
-                pairs.append((column, keys.index(partner)))
-    return pairs
-
-
-def _chosen_columns(header: list[Any], columns: Sequence[str | int], source: Source) -> tuple[int, int]:
-    keys = [column_key(name) for name in header]
-    positions = [
-        keys.index(column_key(column)) if isinstance(column, str) and column_key(column) in keys else column
-        for column in columns
-    ]
-    found = [position for position in positions if isinstance(position, int) and 0 <= position < len(keys)]
-    if len(set(found)) != 2 or len(columns) != 2:
-        raise InputError(
-            f"{source}: {examples(columns)} are not two of its columns. Choose two of {examples(header, 12)}."
-        )
-    return found[0], found[1]
-
-
-def _all_numbers(cells: "pd.Series[Any]") -> bool:
-    return all(as_number(cell) is not None for cell in cells.iloc[:1000])
+    return replace(network, dropped={**network.dropped, "title rows": table.titles}) if table.titles else network

@@ -3,14 +3,16 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
 from netage.errors import InputError, examples
+from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key
 from netage.io.files import FilePath
-from netage.io.tables import as_name, as_number, column_key, read_table
+from netage.io.tables import read_table
+from netage.network import MISSING_NAMES
 from netage.source import Source
 
 SamplesLike: TypeAlias = "FilePath | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
@@ -26,12 +28,30 @@ class Sheet(NamedTuple):
     cells: pd.DataFrame
     source: Source
 
-    def name_column(self, names: "pd.Index[Any]") -> tuple["pd.Series[str]", int]:
-        """The column that holds most of these sample names, and how many it holds."""
-        wanted = set(names.str.casefold())
-        columns = [self.cells.iloc[:, column] for column in range(self.cells.shape[1])]
-        matches = [len(wanted.intersection(column.str.casefold())) for column in columns]
-        return columns[matches.index(max(matches))], max(matches)
+    def count_listed(self, names: Iterable[str]) -> int:
+        """The most of these names that any one column holds."""
+        return max(self._matches(names))
+
+    def sample_names(self, names: Iterable[str]) -> "pd.Series[str]":
+        """The column that holds most of these names. With numbered samples, others may hold as many by chance."""
+        matches, keys = self._matches(names), [column_key(name) for name in self.cells.columns]
+        best = [column for column, count in enumerate(matches) if count == max(matches)]
+        best = (
+            [column for column in best if NAMES_SAMPLES.fullmatch(keys[column])]
+            or [column for column in best if not _AGE.fullmatch(keys[column])]
+            or best
+        )
+        first, *others = (self.cells.iloc[:, column] for column in best)
+        if max(matches) and not all(first.equals(other) for other in others):
+            raise InputError(
+                f"{self.source}: any of the columns {examples(self.cells.columns[best])} could name the samples. "
+                "Call the right one 'sample'."
+            )
+        return first
+
+    def _matches(self, names: Iterable[str]) -> list[int]:
+        wanted = {name.casefold() for name in names}
+        return [len(wanted.intersection(cells.str.casefold())) for _, cells in self.cells.items()]
 
 
 def read_sheet(samples: SamplesLike) -> Sheet:
@@ -50,7 +70,6 @@ def read_sheet(samples: SamplesLike) -> Sheet:
     if not isinstance(samples, pd.DataFrame | pd.Series | Mapping):
         raise InputError("samples must be a file, a DataFrame, or a Series or dict from sample to age.")
     frame = samples if isinstance(samples, pd.DataFrame) else pd.Series(samples).to_frame("age")
-    # The index comes last, so that it names the samples only if no column does.
     cells = pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
     cells = cells.astype(object).map(as_name).rename(index=lambda row: f"row {row + 1}")
     return Sheet(cells, Source("the sample sheet"))
@@ -58,7 +77,7 @@ def read_sheet(samples: SamplesLike) -> Sheet:
 
 def match_samples(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple[pd.DataFrame, int]:
     """The age and donor of each named sample, and how many other samples the sheet lists."""
-    listed, _ = sheet.name_column(names)
+    listed = sheet.sample_names(names)
     wanted = names
     if not names.isin(listed).all() and names.str.casefold().is_unique:
         listed, wanted = listed.str.casefold(), names.str.casefold()
@@ -75,7 +94,7 @@ def match_samples(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple
     donors = [column for column, name in enumerate(rows.columns) if _DONOR.fullmatch(column_key(name))]
     if donors:
         found["donor"] = rows.iloc[:, donors[0]]
-        unnamed = found[found["donor"] == ""]
+        unnamed = found[found["donor"].isin([*MISSING_NAMES, "NA", "N/A"])]
         if len(unnamed):
             raise InputError(
                 f"{sheet.source}, {unnamed.index[0]}: sample {unnamed['sample'].iloc[0]!r} has no donor. "

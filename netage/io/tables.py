@@ -2,23 +2,21 @@
 
 import csv
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from netage.errors import InputError
+from netage.io.cells import NAMES_SAMPLES, column_key, is_row_counter
 from netage.io.files import FilePath, describe, read_lines
 from netage.source import Source
 
 _LOOK_AHEAD = 200  # lines from which the layout is judged
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a later one often stands inside the cells of an earlier one
-_MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
 class Row(NamedTuple):
@@ -36,6 +34,7 @@ class Table:
     first: Row
     rest: Iterator[Row]
     commented_header: bool
+    titles: int  # rows skipped above the first
 
     def frame(self) -> pd.DataFrame:
         """Every row as stripped text, the first included, indexed by line."""
@@ -46,7 +45,7 @@ class Table:
         return pd.DataFrame(cells, index=lines, dtype=object).fillna("")
 
 
-def read_table(path: FilePath) -> Table:
+def read_table(path: FilePath, *, rows_have_names: bool = True) -> Table:
     """Open a table, and find its separator and its first row."""
     source = describe(path)
     lines = read_lines(path)
@@ -66,25 +65,38 @@ def read_table(path: FilePath) -> Table:
         """A title fills fewer cells than a row, from the first one on; between spaces it may also fill more."""
         if separator == " " and not width - 1 <= len(row.cells) <= width:
             return False
-        return _filled(row) >= max(min(filled, 2), filled // 2) or (
-            len(row.cells) == width and bool(row.cells[-1].strip())
-        )
+        if len(row.cells) == width and (row.cells[-1].strip() or _filled(row) >= 2):
+            return True
+        return _filled(row) >= max(min(filled, 2), filled // 2)
 
     first = next(filter(is_row, body), body[0])
     # Some databases start their header with '#'.
     above = top[top.index(first) - 1] if first is not top[0] else first
-    commented = _is_comment(above.cells[0]) and width > 1 and _filled(above) == width and separator != " "
+    commented = _is_comment(above.cells[0]) and width > 1 and _filled(above) == width
+    commented &= separator == "\t" or (separator != " " and not above.cells[0].startswith("# "))  # not a sentence
     if commented:
         first = Row(above.line, [above.cells[0].lstrip("# "), *above.cells[1:]])
 
     later = [row for row in body if row.line > first.line]
     if later and len(first.cells) == width - 1 and all(len(row.cells) == width for row in later):
-        # R leaves the column of row names out of the header; other programs end rows with a separator.
-        has_row_names = any(row.cells[-1].strip() for row in later)
+        has_row_names = _has_row_names(first, later, rows_have_names)
         first = Row(first.line, ["", *first.cells] if has_row_names else [*first.cells, ""])
     margin = min(_leading_blanks(row) for row in [first, *later])
     rest = _body(chain(later, rows), margin, max(width, len(first.cells)), source)
-    return Table(source, Row(first.line, [cell.strip() for cell in first.cells[margin:]]), rest, commented)
+    header = Row(first.line, [cell.strip() for cell in first.cells[margin:]])
+    return Table(source, header, rest, commented, titles=sum(row.line < first.line for row in body))
+
+
+def _has_row_names(header: Row, rows: list[Row], rows_have_names: bool) -> bool:
+    """Whether a header that is one cell short lacks its first, as R writes it, and not its last."""
+    if not any(row.cells[-1].strip() for row in rows):
+        return False
+    names, second = ([row.cells[column].strip() for row in rows] for column in (0, 1))
+    numbered = all(map(str.isdecimal, names)) and len(set(names)) == len(names)
+    if is_row_counter(names) or names == second or (numbered and not all(map(str.isdecimal, second))):
+        return True
+    first_name = column_key(header.cells[0])
+    return rows_have_names and not (NAMES_SAMPLES.fullmatch(first_name) or first_name in ("gene", "symbol"))
 
 
 def _separator(lines: list[str], source: Source) -> str:
@@ -100,9 +112,8 @@ def _separator(lines: list[str], source: Source) -> str:
         return sum(width in (usual, usual - 1) and width > 1 for width in widths) / len(widths)
 
     scores = {separator: agreement(separator) for separator in _SEPARATORS}
-    if any(scores[separator] > 0.5 for separator in _SEPARATORS[:-1]):
-        del scores[" "]
-    return max(scores, key=scores.__getitem__)
+    best = max(_SEPARATORS[:-1], key=scores.__getitem__)
+    return next((separator for separator in (best, " ") if scores[separator] > 0.5), "\t")
 
 
 def _rows(lines: Iterable[str], separator: str, source: Source, *, strict: bool = True) -> Iterator[Row]:
@@ -156,42 +167,3 @@ def _usual(counts: Iterable[int]) -> int:
     """The most frequent count; of equally frequent ones, the largest."""
     frequency = Counter(counts)
     return max(frequency, key=lambda count: (frequency[count], count), default=0)
-
-
-def column_key(name: object) -> str:
-    """A column's name without case, spaces or punctuation.
-
-    >>> column_key("Official.Symbol Interactor_A")
-    'officialsymbolinteractora'
-    """
-    return re.sub(r"[\W_]", "", str(name).casefold())
-
-
-def as_name(label: Any) -> str:
-    """A gene's or sample's label as text, empty if missing. pandas makes 7157.0 of 7157 next to a gap."""
-    if isinstance(label, str):
-        return label.strip()
-    if pd.isna(label) is True:
-        return ""
-    return str(int(label) if isinstance(label, float | np.floating) and label.is_integer() else label)
-
-
-def as_number(cell: Any) -> float | None:
-    """A cell's number, with a decimal point or comma; NaN if it is missing, None if it is something else.
-
-    >>> as_number(" 7,5"), as_number("NA"), as_number("high")
-    (7.5, nan, None)
-    """
-    text = as_name(cell).replace("−", "-")
-    if text.casefold() in _MISSING_NUMBERS:
-        return math.nan
-    try:
-        return None if "_" in text else float(text.replace(",", "."))
-    except ValueError:
-        return None
-
-
-def is_row_counter(cells: Iterable[Any]) -> bool:
-    """Whether a column only numbers the rows, as R and pandas do when they save a table."""
-    names = [as_name(cell) for cell in cells]
-    return any(all(name == str(row) for row, name in enumerate(names, start)) for start in (0, 1))

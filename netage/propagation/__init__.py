@@ -50,6 +50,8 @@ def threshold_count(method: str, thresholds: int) -> int:
 
 def checked_restart(methods: Sequence[str], restart: Mapping[str, float]) -> dict[str, float]:
     """The restart probability of each method that has one: the one given, or its default."""
+    if not isinstance(restart, Mapping):
+        raise InputError('restart must name its method, as in restart={"netwalk-star": 0.05}.')
     walks = [method for method in methods if method in _RESTARTS]
     others = [method for method in restart if method not in walks]
     if others:

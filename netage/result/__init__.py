@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from netage.arrays import Bools, Floats
 from netage.errors import chosen
 from netage.io import GeneSet
-from netage.io.files import FilePath
+from netage.io.files import FilePath, as_path
 from netage.propagation import Sweep
 from netage.result import storage
 from netage.result.folder import Destination
@@ -88,4 +87,4 @@ class Result:
 
 def load_result(folder: FilePath) -> Result:
     """Read the result that `Result.save` or ``netage run`` wrote."""
-    return Result(**storage.read(Path(folder).expanduser()))
+    return Result(**storage.read(as_path(folder)))

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from netage.errors import InputError, examples
-from netage.io.files import FilePath
+from netage.io.files import FilePath, as_path
 
 RECORD = "run.json"
 FORMAT = "netage-result"
@@ -32,7 +32,7 @@ class Destination:
     """A folder that is to hold the result with this key, made of these files and the record."""
 
     def __init__(self, folder: FilePath, key: str, files: tuple[str, ...], *, overwrite: bool) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = as_path(folder)
         self._work = self.folder / _WORK
         self._key, self._files, self._overwrite = key, files, overwrite
 

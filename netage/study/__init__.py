@@ -101,10 +101,12 @@ class Study:
         """Label an array of genes × groups."""
         return pd.DataFrame(values, self.genes, pd.Index(self.ages, name="age"), copy=True)
 
-    def members(self, genes: Iterable[Any]) -> Bools:
-        """Whether each of the network's genes is one of these."""
+    def members(self, genes: Iterable[Any], *, needed_as: str | None = None) -> Bools:
+        """Whether each of the network's genes is one of these. With `needed_as`, it is an error if none is."""
         given = read_genes(genes)
         position = locate(sorted(given), self.network, given.source)
+        if needed_as and (position < 0).all():
+            raise too_few_in_common(sorted(given), 0, self.network, given.source if given.source.sha256 else needed_as)
         return np.isin(np.arange(len(self.genes)), position)
 
     def counts(self) -> dict[str, int]:

@@ -13,19 +13,13 @@ MAX_GROUPS = 2_000
 def group_samples(expression: Expression, grouping: str, max_groups: int) -> pd.DataFrame:
     """The samples by age and name, with their ``group`` and their ``weight`` in it.
 
-    A donor's samples count as one, so each weighs one over their number.
+    A donor's samples at one age count as one, so each weighs one over their number.
     """
     chosen("grouping", grouping, GROUPINGS)
     max_groups = whole_number("max_groups", max_groups, 1, MAX_GROUPS)
     samples = expression.samples.sort_index().sort_values("age", kind="stable")
-    unit, _ = pd.factorize(samples.get("donor", samples.index.to_series()))
-    followed = samples.groupby(unit)["age"].transform("nunique") > 1
-    if followed.any():
-        raise InputError(
-            f"{expression.samples_source}: donor {samples['donor'][followed].iloc[0]!r} has samples at several "
-            "ages, and the trend test needs independent snapshots. Keep one age for each donor."
-        )
-
+    donor = samples.get("donor", samples.index.to_series())
+    unit, _ = pd.MultiIndex.from_arrays([donor, samples["age"]]).factorize()
     units = int(unit.max()) + 1
     if grouping == "age":
         group, ages = pd.factorize(samples["age"])

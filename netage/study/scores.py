@@ -48,6 +48,11 @@ def group_levels(
     inactive = measured & ~active
     fill = np.nanmin(means, axis=0)
     np.divide(means.sum(axis=0, where=inactive), inactive.sum(axis=0), fill, where=inactive.any(axis=0))
+
+    # In a group where a gene has no value, the fill would pass for a change of expression. Its overall level cannot.
+    gene, group = np.nonzero(~measured & measured.any(axis=1, keepdims=True))
+    means[gene, group] = np.nansum(means, axis=1)[gene] / measured.sum(axis=1)[gene]
+    active[gene, group] = (2 * active.sum(axis=1) > measured.sum(axis=1))[gene]
     return Levels(means[:genes], active[:genes], fill)
 
 

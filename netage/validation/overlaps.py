@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from netage.arrays import Bools, Floats, Ints
+from netage.io import read_genes
 from netage.study import Study
 
 
@@ -108,10 +109,14 @@ def plain_p(genes: Bools, truth: Bools) -> Floats:
 def overlap(genes: Iterable[Any], truth: Iterable[Any], study: Study) -> Overlap:
     """Test the overlap of `genes` with `truth`. Genes outside the study's network are left out of both.
 
+    A set that has genes, but none of the network's, is an error.
+
     >>> import netage
     >>> simulation = netage.simulate()
     >>> found = overlap(simulation.planted, simulation.truth, simulation.study())
     >>> found.observed, found.matched_p < 0.01
     (12, True)
     """
-    return MatchedLaw(study, study.members(truth)).overlap(study.members(genes))
+    sets = {"genes": read_genes(genes), "truth": read_genes(truth)}
+    found, known = (study.members(names, needed_as=role if names else None) for role, names in sets.items())
+    return MatchedLaw(study, known).overlap(found)

@@ -1,0 +1,51 @@
+"""What a table's cells and headings mean."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+NAMES_SAMPLES = re.compile(r"sample(s|id|name)?")
+_MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+
+
+def column_key(name: object) -> str:
+    """A column's name without case, spaces or punctuation.
+
+    >>> column_key("Official.Symbol Interactor_A")
+    'officialsymbolinteractora'
+    """
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def as_name(label: Any) -> str:
+    """A gene's or sample's label as text, empty if missing. pandas makes 7157.0 of 7157 next to a gap."""
+    if isinstance(label, str):
+        return label.strip()
+    if pd.isna(label) is True:
+        return ""
+    return str(int(label) if isinstance(label, float | np.floating) and label.is_integer() else label)
+
+
+def as_number(cell: Any) -> float | None:
+    """A cell's number, with a decimal point or comma; NaN if it is missing, None if it is something else.
+
+    >>> as_number(" 7,5"), as_number("NA"), as_number("high")
+    (7.5, nan, None)
+    """
+    text = as_name(cell).replace("−", "-")
+    if text.casefold() in _MISSING_NUMBERS:
+        return math.nan
+    try:
+        return None if "_" in text else float(text.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def is_row_counter(cells: Iterable[Any]) -> bool:
+    """Whether a column only numbers the rows, as R and pandas do when they save a table."""
+    names = [as_name(cell) for cell in cells]
+    return any(all(name == str(row) for row, name in enumerate(names, start)) for start in (0, 1))

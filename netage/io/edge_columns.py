@@ -1,0 +1,96 @@
+"""Finding, in a table of edges, the two columns of genes and whether they have a header."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.cells import as_name, as_number, column_key
+from netage.network import MISSING_NAMES
+from netage.source import Source
+
+Columns: TypeAlias = Sequence[str | int] | None
+
+_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"))
+_NAMES_A_GENE = re.compile(r"gene|prot|node|symbol|interactor|name|vertex|entrez|ensembl|^id|id$|^v?$")
+
+
+def gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source: Source) -> tuple[int, int]:
+    """The positions of the two columns that hold the genes."""
+    if len(header) < 2:
+        raise InputError(
+            f"{source}: has one column, starting {examples(header)}. "
+            "Give the two genes of each interaction on one row, separated by a tab or a comma."
+        )
+    if columns is not None:
+        return _chosen_columns(header, columns, source)
+    if len(header) == 2:
+        return 0, 1
+    named = _paired_columns(header)
+    if named:
+        return next((pair for pair in named if "symbol" in column_key(header[pair[0]])), named[0])
+    # The two ends of an edge are drawn from the same many genes, unlike scores, row numbers or kinds of evidence.
+    candidates = [column for column in range(min(len(header), 20)) if as_name(header[column])]
+    contents = {column: set(body.iloc[:, column]) - set(MISSING_NAMES) for column in candidates}
+    texts = [column for column in candidates if not _all_numbers(body.iloc[:, column])]
+    pairs = [*combinations(texts, 2), *combinations(candidates[:2], 2)]
+    variety = {(a, b): len(contents[a] | contents[b]) for a, b in pairs if contents[a] & contents[b]}
+    for pair, count in variety.items():
+        if count > 0.8 * max(variety.values()):
+            return pair
+    if len(texts) == 2:
+        return texts[0], texts[1]
+    raise InputError(
+        f"{source}: cannot tell which of the columns {examples(header, 6)} hold the two genes. "
+        "Call them gene_a and gene_b, or choose them with --network-columns (columns= in Python)."
+    )
+
+
+def is_header(header: list[str], body: pd.DataFrame, ends: list[int], columns: Columns) -> bool:
+    """Whether a file's first row names its columns. One that is missed is a lone edge, and is dropped as such."""
+    names = [header[column] for column in ends]
+    # Genes may be called gene1 and gene2 too, but then they come up again.
+    recurs = body[ends].isin(names).any(axis=1) & ~body[ends].eq(names).all(axis=1)
+    above_numbers = any(
+        as_number(name) is None and len(body) and _all_numbers(body[column]) for column, name in enumerate(header)
+    )
+    is_named = bool(_paired_columns(names)) or all(isinstance(column, str) for column in columns or [0])
+    return above_numbers or (is_named and not recurs.any())
+
+
+def _paired_columns(header: list[Any]) -> list[tuple[int, int]]:
+    """Columns whose names differ only in the end of the edge they stand for, as gene_a and gene_b do."""
+    keys = [column_key(name) for name in header]
+    pairs = []
+    for column, key in enumerate(keys):
+        for mark, other_mark in _END_MARKS:
+            if key.endswith(mark):
+                stem = key.removesuffix(mark)
+                partner = stem + other_mark
+            else:
+                stem = key.removeprefix(mark)
+                partner = other_mark + stem
+            if stem != key and partner in keys and _NAMES_A_GENE.search(stem):
+                pairs.append((column, keys.index(partner)))
+    return pairs
+
+
+def _chosen_columns(header: list[Any], columns: Sequence[str | int], source: Source) -> tuple[int, int]:
+    keys = [column_key(name) for name in header]
+    positions = [
+        keys.index(column_key(column)) if isinstance(column, str) and column_key(column) in keys else column
+        for column in columns
+    ]
+    found = [position for position in positions if isinstance(position, int) and 0 <= position < len(keys)]
+    if len(set(found)) != 2 or len(columns) != 2:
+        raise InputError(
+            f"{source}: {examples(columns)} are not two of its columns. Choose two of {examples(header, 12)}."
+        )
+    return found[0], found[1]
+
+
+def _all_numbers(cells: "pd.Series[Any]") -> bool:
+    return all(as_number(cell) is not None for cell in cells.iloc[:1000])
