@@ -69,11 +69,14 @@ def draw(shuffles: Shuffles, first: int, count: int) -> Floats:
         for row in range(count):
             _unrank(ascending, _scatter(first + row, shuffles.total, key), shuffles.total, orderings[row])
         return orderings
+    words = np.empty(len(ages) // 2 + 1, np.uint64)
+    halves = words.view(np.uint32)
     for row in range(count):
         state = _mix(key + np.uint64(first + row) * _STEP)
+        for word in range(len(words)):
+            words[word] = _mix(state + np.uint64(word + 1) * _STEP)
         for place in range(len(ages)):  # Fisher and Yates, inside out
-            state += _STEP
-            other = np.uint32(((_mix(state) >> _HALF) * np.uint64(place + 1)) >> _HALF)
+            other = (np.uint64(halves[place]) * np.uint64(place + 1)) >> _HALF
             orderings[row, place] = orderings[row, other]
             orderings[row, other] = ages[place]
     return orderings

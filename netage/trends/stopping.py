@@ -21,7 +21,7 @@ _FIRST_CHECKPOINT = 96
 # A p-value that is shown rests on at least this many extreme shuffles, which puts its error under a tenth;
 # and a family of few series gets this many products whatever its counts, since they cost next to nothing.
 _LEAST_EXTREME = 100
-_LEAST_PRODUCTS = 50_000_000
+_LEAST_PRODUCTS = 10_000_000
 
 
 class Outcome(NamedTuple):
