@@ -133,3 +133,11 @@ def test_help_loads_no_heavy_library():
     assert "typer" in loaded
     assert not loaded & {"numpy", "pandas", "scipy", "numba", "joblib"}
     assert all(name in done.stdout for name in (*netage.METHODS, *netage.CENTRALITIES))
+
+
+def test_the_python_example_of_the_readme_runs():
+    shutil.copy("genes.txt", "genage_human.csv")
+    pd.read_csv("expression.tsv", sep="\t").to_csv("expression.tsv.gz", sep="\t", index=False)
+    example = (DATA.parent / "README.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    exec(example, {})
+    assert netage.load_result("out").genes("netwalk-star")
