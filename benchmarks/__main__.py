@@ -42,7 +42,7 @@ def main():
     if options.growth:
         methods = "netwalk-star", "hotnet2-star"
         print_row("genes", "edges", "samples", "thresholds", "permutations", *methods, header=True)
-        for counts, costs in growth_rows([3] if options.quick else [3, 10], methods):
+        for counts, costs in growth_rows(3 if options.quick else 10, methods):
             print_row(*(f"{count:,}" for count in counts), *map(show, costs))
         return
 

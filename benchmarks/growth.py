@@ -12,9 +12,9 @@ from benchmarks.measure import command_cost
 BASE = {"genes": 9_205, "attachments": 4, "samples": 12, "thresholds": 5, "permutations": 1_000_000}
 
 
-def growth_rows(factors, methods):
+def growth_rows(factor, methods):
     """Per input: its genes, edges, samples, thresholds and permutations, then the cost of each method."""
-    changes = [{}] + [{name: value * factor} for name, value in BASE.items() for factor in factors]
+    changes = [{}] + [{name: value * factor} for name, value in BASE.items()]
     for change in changes:
         size = BASE | change
         simulation = netage.simulate(

@@ -14,6 +14,7 @@ from netage.errors import InputError
 from netage.network import Network
 from netage.parallel import worker_count
 from netage.propagation import threshold_count
+from netage.propagation.hotnet2 import arcs_considered
 from netage.study import Study
 
 _BLOCK_BYTES = 96e6  # of centralities in one trend task
@@ -64,7 +65,7 @@ def plan_budget(study: Study, parameters: Parameters, truth_sets: int, jobs: int
 
 
 class _Needs:
-    """The times are those of one 3 GHz core on human interactomes; see ``docs/performance.md``."""
+    """The times are those of one core on human interactomes, as in ``docs/performance.md``."""
 
     def __init__(self, study: Study, parameters: Parameters, truth_sets: int) -> None:
         genes, edges, groups = len(study.genes), len(study.network.pairs), len(study.groups)
@@ -86,20 +87,23 @@ class _Needs:
         # A snapshot costs, on average over a sweep, 0.4 of the whole network.
         snapshot_seconds = 0.4 * whole_network + 3e-4
         trend_seconds = 1.2e-13 * genes * len(names) * (groups + 16) * max(parameters.permutations, 1e5)
-        heat_seconds = 1e-8 * genes * edges * sum(method.startswith("hotnet2") for method in methods)
+        heat_methods = sum(method.startswith("hotnet2") for method in methods)
+        arcs = arcs_considered(genes) if heat_methods else 0
+        heat_seconds = heat_methods * (1e-8 * genes * edges + 5e-7 * groups * arcs)
         reported = len(methods) * (1 + truth_sets)
         self.core_seconds = sum(counts) * groups * snapshot_seconds + (sum(counts) + 6 * reported) * trend_seconds
         self.core_seconds += heat_seconds
 
         snapshot_bytes = 8.0 * len(names) * genes
         block_bytes = thresholds_per_task(study, len(names), max(counts), 1) * groups * snapshot_bytes
-        self.worker_memory = max(2 * max(counts) * snapshot_bytes + graph_bytes, 4 * block_bytes)
+        self.worker_memory = max(2 * max(counts) * snapshot_bytes + graph_bytes, 4 * block_bytes, 150.0 * arcs)
         self.shared_memory = (
             _PROGRAM_BYTES
             + 4.0 * study.expression.values.size * 8
             + (2 * len(methods) + 8) * groups * edges
             + (reported + 2) * groups * snapshot_bytes
             + sum(counts) * genes
+            + 100 * arcs
         )
         self.disk = (max(counts) + reported) * groups * snapshot_bytes
 
