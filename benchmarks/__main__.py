@@ -26,7 +26,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(COMPARISONS)}; by default all")
     parser.add_argument("--quick", action="store_true", help="10 thresholds, small samples and small graphs only")
-    parser.add_argument("--growth", action="store_true", help="time ever larger simulated inputs instead")
+    parser.add_argument("--growth", metavar="METHOD", help="time this method on larger simulated inputs instead")
     parser.add_argument("--network", type=Path, default=GRAPHS[0])
     parser.add_argument("--expression", type=Path, default=DATA / "expression/cortex/expression.tsv.gz")
     parser.add_argument("--samples", type=Path, help="by default samples.tsv beside the expression")
@@ -40,10 +40,9 @@ def main():
     netage.analyze(netage.simulate(genes=50).study(), thresholds=2, permutations=100)  # compiles the kernels
     print(f"netage {netage.__version__} on {CORES} cores\n")
     if options.growth:
-        methods = "netwalk-star", "hotnet2-star"
-        print_row("genes", "edges", "samples", "thresholds", "permutations", *methods, header=True)
-        for counts, costs in growth_rows(3 if options.quick else 10, methods):
-            print_row(*(f"{count:,}" for count in counts), *map(show, costs))
+        print_row("genes", "edges", "samples", "thresholds", "permutations", f"`{options.growth}`", header=True)
+        for counts, cost in growth_rows(3 if options.quick else 10, options.growth):
+            print_row(*(f"{count:,}" for count in counts), show(cost))
         return
 
     graphs = GRAPHS[: 2 if options.quick else None] if options.network == GRAPHS[0] else [options.network]

@@ -12,8 +12,8 @@ from benchmarks.measure import command_cost
 BASE = {"genes": 9_205, "attachments": 4, "samples": 12, "thresholds": 5, "permutations": 1_000_000}
 
 
-def growth_rows(factor, methods):
-    """Per input: its genes, edges, samples, thresholds and permutations, then the cost of each method."""
+def growth_rows(factor, method):
+    """Per input: its genes, edges, samples, thresholds and permutations, then the cost of a run."""
     changes = [{}] + [{name: value * factor} for name, value in BASE.items()]
     for change in changes:
         size = BASE | change
@@ -26,12 +26,8 @@ def growth_rows(factor, methods):
             simulation.expression.values.to_csv(files["expression"], sep="\t", float_format="%.4f")
             simulation.expression.samples.to_csv(files["samples"], sep="\t")
             options = files | {name: size[name] for name in ("thresholds", "permutations")}
+            options |= {"method": method, "out": Path(temporary, "result")}
             words = [word for name, value in options.items() for word in (f"--{name}", value)]
-            costs = [
-                command_cost(
-                    "-m", "netage", "run", *words, "--method", method, "--quiet", "--out", Path(temporary, method)
-                )
-                for method in methods
-            ]
+            cost = command_cost("-m", "netage", "run", *words, "--quiet")
         counts = size["genes"], len(simulation.network.pairs), size["samples"], size["thresholds"], size["permutations"]
-        yield counts, costs
+        yield counts, cost
