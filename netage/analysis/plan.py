@@ -73,7 +73,8 @@ def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:
         mirrored = np.allclose(shuffles.ages, -shuffles.ages[::-1])  # then an ordering ties with its reverse
         least_p = (1 + mirrored) / shuffles.total
         cause = f"The {len(study.ages)} snapshots have only {shuffles.total:,} orderings"
-        remedy = "Try the balanced grouping." if by_age and sizes.max() > 1 else "More samples are needed."
+        regroup = "Try the balanced grouping." if by_age else "Raise --max-groups (max_groups=)."
+        remedy = regroup if sizes.max() > 1 else "More samples are needed."
     else:
         least_p = 1 / (shuffles.total + 1)
         cause, remedy = f"There are only {shuffles.total:,} permutations", "Use more."
