@@ -12,6 +12,7 @@ from netage.errors import InputError, whole_number
 from netage.expression import Expression
 from netage.io import GeneSet, read_expression, read_genes, read_network
 from netage.network import MAX_GENES, Network
+from netage.seeds import checked_seed
 from netage.source import Source
 from netage.study import Study
 
@@ -78,7 +79,7 @@ def simulate(
         span = np.ptp(sample_ages) or 1
     except (TypeError, ValueError):
         raise InputError("ages must be numbers, and replicates one whole number or one for each age.") from None
-    random = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
+    random = np.random.default_rng(checked_seed(seed))
 
     edges = _grow_network(genes, whole_number("attachments", attachments, 1, genes // 2), random)
     names = np.array([f"SIM{number:0{len(str(genes))}}" for number in random.permutation(genes) + 1])

@@ -12,10 +12,6 @@ QUICK = {"thresholds": 10, "permutations": 100_000}
 TABLES = ("predictions", "trends", "sweep", "overlaps")
 
 
-def rows_of(table, method, subnetwork):
-    return table[(table["method"] == method) & (table["subnetwork"] == subnetwork)]
-
-
 def test_the_tables_equal_the_stages_used_alone(study, result):
     sweep = netage.propagate(study, "netwalk-star", thresholds=8)
     values = np.array([[netage.centralities(snapshot) for snapshot in dynamic] for dynamic in sweep])
@@ -31,7 +27,7 @@ def test_the_tables_equal_the_stages_used_alone(study, result):
             called
         )
 
-    pooled = rows_of(result.trends, "netwalk-star", "pooled").set_index(["centrality", "gene"])[["r", "p", "q"]]
+    pooled = result.rows("trends", "netwalk-star", "pooled").set_index(["centrality", "gene"])[["r", "p", "q"]]
     pd.testing.assert_frame_equal(pooled, trends(values.mean(axis=0)), check_names=False)
     np.testing.assert_allclose(result.centrality("closeness", "netwalk-star"), values.mean(axis=0)[..., 4].T)
 
@@ -65,15 +61,16 @@ def test_overlaps_equal_the_test_used_alone(study, result):
     np.testing.assert_allclose(table["matched_q"], stats.false_discovery_control(table["matched_p"]))
 
 
-def test_picks_are_reported_and_get_no_verdict_from_their_own_set(study, result):
+def test_picks_are_reported_with_a_held_out_test(study, result):
     tests = [
         netage.overlap(result.genes("netwalk-star", f"threshold-{k}"), result.truth["known"], study)
         for k in range(1, 9)
     ]
     pick = stats.false_discovery_control([test.p for test in tests]).argmin() + 1
-    verdicts = result.overlaps.set_index(["method", "subnetwork", "truth"])["verdict"]
-    assert verdicts["netwalk-star", f"threshold-{pick}", "known"] == "circular"
-    assert verdicts["netwalk-star", "pooled", "first"] == "no evidence"
+    table = result.overlaps.set_index(["method", "subnetwork", "truth"])
+    assert table.loc[("netwalk-star", f"threshold-{pick}", "known"), "picked"]
+    assert table.loc[("netwalk-star", "pooled", "first"), "verdict"] == "no evidence"
+    assert (result.overlaps["held_out_p"].isna() == (result.overlaps["subnetwork"] == "pooled")).all()
     assert [name for method, name in result.reported if method == "induced"] == ["pooled"]
 
 
@@ -153,7 +150,7 @@ def test_a_subset_of_centralities_gives_the_same_trends_for_them(study, result):
     subset = netage.analyze(
         study, methods="netwalk", centralities=["closeness", "degree"], thresholds=8, permutations=20_000
     )
-    wanted = rows_of(result.trends, "netwalk", "pooled").query("centrality in ['degree', 'closeness']")
+    wanted = result.rows("trends", "netwalk", "pooled").query("centrality in ['degree', 'closeness']")
     pd.testing.assert_frame_equal(subset.trends, wanted.reset_index(drop=True))
 
 

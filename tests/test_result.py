@@ -15,12 +15,13 @@ def contents(folder):
 
 
 def assert_same(loaded, result):
-    for table in ("predictions", "trends", "sweep", "overlaps"):
+    for table in ("predictions", "trends", "expression_trends", "sweep", "overlaps"):
         pd.testing.assert_frame_equal(getattr(loaded, table), getattr(result, table), check_exact=True)
     assert (loaded.run, loaded.truth, loaded.summary()) == (result.run, result.truth, result.summary())
     assert loaded.study.groups == result.study.groups
     pd.testing.assert_frame_equal(loaded.study.scores(star=False), result.study.scores(star=False), check_exact=True)
     np.testing.assert_equal(loaded.called, result.called)
+    np.testing.assert_equal(loaded.specific, result.specific)
     np.testing.assert_equal(loaded.reported, result.reported)
     for method, sweep in result.sweeps.items():
         np.testing.assert_array_equal(loaded.sweeps[method].entry, sweep.entry)
@@ -81,7 +82,7 @@ def test_a_failed_write_keeps_the_earlier_result(result, other, tmp_path, monkey
 
     result.save(tmp_path)
     before = contents(tmp_path)
-    monkeypatch.setattr(storage, "_write_arrays", full_disk)
+    monkeypatch.setattr(storage, "write_arrays", full_disk)
     with pytest.raises(netage.InputError, match="No space left"):
         other.save(tmp_path, overwrite=True)
     assert contents(tmp_path) == before

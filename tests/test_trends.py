@@ -81,7 +81,7 @@ def test_the_calls_of_a_sweep_are_those_of_the_full_run(ages):
     wanted = np.array([full_run(family, shuffles)[1] < 0.01 for family in values]).reshape(3, 2, 1000).any(axis=1)
     assert wanted.sum() > 30
     np.testing.assert_array_equal(
-        trend_calls(values.reshape(3, 2, 1000, -1).transpose(3, 0, 1, 2), shuffles, 0.01), wanted
+        trend_calls(values.reshape(3, 2, 1000, -1).transpose(3, 0, 1, 2), shuffles, 0.01).any(axis=1), wanted
     )
 
 

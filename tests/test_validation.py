@@ -7,7 +7,8 @@ from scipy import stats
 
 import netage
 from netage.trends.shuffles import draw, plan_shuffles
-from netage.validation import MatchedLaw, pick_threshold, shuffled_p
+from netage.validation import MatchedLaw, Picker
+from netage.validation.shuffled import shuffled_p
 
 
 def strata(study):
@@ -65,11 +66,11 @@ def test_the_shuffled_test_follows_its_definition(study):
         return law.z_score(stats.rankdata(-strength) <= 25)
 
     as_high = sum(score(ages) >= score(study.ages) - 1e-9 for ages in draw(shuffles, 0, 1000))
-    assert shuffled_p(values, shuffles, 25, [law]) == [(as_high + 1) / 1001]
+    assert shuffled_p([(values, 25)], shuffles, [law]) == [(as_high + 1) / 1001]
 
 
 def test_the_pick_is_the_lowest_q_then_the_fewest_nodes():
     genes = np.arange(200)
     truth, called = genes < 20, np.array([genes > 150, genes < 15, genes < 15, genes < 80])
-    assert pick_threshold(called, np.array([1, 30, 20, 40]), truth) == 3
-    assert pick_threshold(called[:1], np.array([1]), truth) is None
+    assert Picker(called, np.array([1, 30, 20, 40]), truth).pick() == 3
+    assert Picker(called[:1], np.array([1]), truth).pick() is None

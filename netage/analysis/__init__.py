@@ -1,22 +1,25 @@
 """The whole path from a study to a result."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from netage.analysis.plan import Parameters, checked_truth, design_notes, study_shuffles
+import pandas as pd
+
+from netage.analysis.plan import checked_sets, design_notes, study_shuffles
 from netage.analysis.record import run_record
-from netage.analysis.reporting import overlap_table, report_subnetwork, sweep_table
+from netage.analysis.reporting import expression_trends, report_subnetwork, sweep_table
 from netage.analysis.resources import plan_budget
 from netage.analysis.scan import scan_sweep
 from netage.centrality import chosen_centralities
 from netage.centrality.orbits import check_countable
-from netage.errors import InputError, chosen, fraction
-from netage.io import GeneSet
+from netage.errors import InputError, chosen, examples, fraction
+from netage.io import Annotations, GeneSet, read_annotations
 from netage.io.files import FilePath
 from netage.jit import announce_compilation
 from netage.parallel import run_tasks, workers
@@ -24,11 +27,15 @@ from netage.progress import track
 from netage.propagation import METHODS, checked_restart, propagate, threshold_count
 from netage.result import Result, load_result, storage
 from netage.result.folder import Destination
+from netage.result.parameters import Parameters
 from netage.result.tables import join
 from netage.study import Study
+from netage.supplements.enrichment import enrich
 from netage.trends import LEVEL
 from netage.trends.shuffles import Shuffles
 from netage.validation import MatchedLaw
+from netage.validation.scoring import judge
+from netage.validation.terms import TermTest
 
 logger = logging.getLogger("netage")
 
@@ -38,6 +45,8 @@ def analyze(
     *,
     methods: str | Iterable[str] | None = None,
     truth: Mapping[str, Iterable[Any]] | None = None,
+    negative_control: Mapping[str, Iterable[Any]] | None = None,
+    go: Annotations | FilePath | None = None,
     thresholds: int = 100,
     centralities: str | Iterable[str] | None = None,
     permutations: int = 1_000_000,
@@ -55,6 +64,8 @@ def analyze(
         study: The network and expression.
         methods: Propagation methods, as for `netage.propagate`; by default all five.
         truth: Sets of known aging genes, by name.
+        negative_control: Further sets, which are scored but never pick a threshold.
+        go: GO annotations, as a file or from `netage.read_annotations`. They give `Result.enrichment`.
         thresholds: How many nested subnetworks each method makes at each age.
         centralities: The centralities to compute and test; by default all six.
         permutations: The number of shuffles of the ages behind each p-value.
@@ -77,6 +88,10 @@ def analyze(
         raise InputError("analyze takes a netage.Study of a network and expression.")
     shuffles = study_shuffles(study, permutations, seed)
     names = tuple(METHODS) if methods is None else chosen("method", methods, METHODS)
+    known, controls = checked_sets("truth", truth, study), checked_sets("negative_control", negative_control, study)
+    if both := sorted(known.keys() & controls.keys()):
+        raise InputError(f"{examples(both)} names both a ground-truth set and a negative control. Rename one.")
+    sets = known | controls
     parameters = Parameters(
         methods=names,
         thresholds=max(threshold_count(method, thresholds) for method in names),
@@ -85,23 +100,34 @@ def analyze(
         level=fraction("level", level),
         seed=shuffles.seed,
         restart=checked_restart(names, restart or {}),
+        negative_controls=tuple(sorted(controls)),
     )
     if "graphlet_degree" in parameters.centralities:
         check_countable(study.network.degree)
-    sets = checked_truth(truth, study)
+    annotations = None if go is None else read_annotations(go)
+    if annotations:
+        TermTest(annotations, study)  # annotations of other genes are refused before the work
     record = run_record(study, sets, parameters, design_notes(study, shuffles, parameters.level))
     run = partial(_run, study, sets, parameters, shuffles, record, jobs, progress)
 
+    result = _run_or_load(run, record["key"], out, overwrite)
+    if annotations is None:
+        return result
+    enrichment = enrich(result, annotations, jobs=jobs, progress=progress, out=out, overwrite=overwrite)
+    return replace(result, supplements=result.supplements | {enrichment.name: enrichment})
+
+
+def _run_or_load(run: Callable[[Path], Result], key: str, out: FilePath | None, overwrite: bool) -> Result:
     if out is None:
         with TemporaryDirectory(prefix="netage-") as temporary:
             return run(Path(temporary))
-    destination = Destination(out, record["key"], storage.FILES, overwrite=overwrite)
+    destination = Destination(out, key, storage.FILES, overwrite=overwrite)
     if destination.is_finished():
         logger.info("%s already holds this result.", out)
         return load_result(out)
     with destination.claim() as work:
         result = run(work)
-        destination.publish(partial(storage.write, result))
+        destination.publish(partial(storage.write, result), work)
     return result
 
 
@@ -133,16 +159,19 @@ def _run(
         # With few subnetworks, the workers are better used on the shuffles within each.
         spread = run_tasks if len(tasks) >= 2 * budget.workers else starmap
         reports = list(track(spread(report_subnetwork, tasks), len(tasks), "reported subnetworks", show=progress))
-        overlaps = overlap_table([row for report in reports for row in report.overlaps])
+        expression = expression_trends(study, shuffles, parameters.level)
+    overlaps = judge(pd.DataFrame([row for report in reports for row in report.overlaps]))
     return Result(
-        predictions=join("predictions", (report.predictions for report in reports)),
+        predictions=join("predictions", (report.predictions.merge(expression, "left", "gene") for report in reports)),
         trends=join("trends", (report.trends for report in reports)),
+        expression_trends=join("expression_trends", [expression[study.measured.to_numpy()]]),
         sweep=join("sweep", (sweep_table(method, scan, study) for method, scan in scans.items())),
         overlaps=join("overlaps", [overlaps]),
         study=study,
         truth=truth,
         sweeps=sweeps,
-        called={method: scan.called for method, scan in scans.items()},
+        called={method: scan.calls.predicted for method, scan in scans.items()},
+        specific={method: scan.calls.specific for method, scan in scans.items()},
         reported={(subnetwork.method, subnetwork.name): subnetwork.values for subnetwork in subnetworks},
         run=record,
     )

@@ -1,41 +1,32 @@
 """What an analysis is to do, checked before any work starts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from netage.errors import InputError, examples
 from netage.io import GeneSet, read_genes
+from netage.propagation import METHODS
+from netage.result.tables import UNION
 from netage.study import Study
 from netage.trends.shuffles import MIN_GROUPS, Shuffles, plan_shuffles
 
 _FEW_ORDERINGS = 5_000
 
 
-@dataclass(frozen=True)
-class Parameters:
-    """Everything besides the inputs that decides a result."""
-
-    methods: tuple[str, ...]
-    thresholds: int
-    centralities: tuple[str, ...]
-    permutations: int
-    level: float
-    seed: int
-    restart: dict[str, float]
-
-
-def checked_truth(truth: Mapping[str, Iterable[Any]] | None, study: Study) -> dict[str, GeneSet]:
-    """Read the ground-truth sets, each of which must have a name and a gene of the network."""
-    if truth is None:
+def checked_sets(option: str, given: Mapping[str, Iterable[Any]] | None, study: Study) -> dict[str, GeneSet]:
+    """Read the ground-truth sets of an option. Each must have a name of its own and a gene of the network."""
+    if given is None:
         return {}
-    if not isinstance(truth, Mapping) or not all(isinstance(name, str) and name.strip() for name in truth):
-        raise InputError('truth must give each set a name, as in truth={"genage": genes}.')
-    sets = {name: read_genes(genes) for name, genes in truth.items()}
+    if not isinstance(given, Mapping) or not all(isinstance(name, str) and name.strip() for name in given):
+        raise InputError(f'{option} must give each set a name, as in {option}={{"genage": genes}}.')
+    sets = {name: read_genes(genes) for name, genes in given.items()}
     for name, genes in sets.items():
-        study.members(genes, needed_as=f"Ground truth {examples([name])}")
+        if name.rpartition("/")[0] in (*METHODS, UNION):
+            raise InputError(f"Ground truth {examples([name])} is named like a set of predictions. Rename it.")
+        if not study.members(genes, needed_as=f"Ground truth {examples([name])}").any():
+            raise InputError(f"Ground truth {examples([name])} is empty. Give it genes, or leave it out.")
     return sets
 
 

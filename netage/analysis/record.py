@@ -2,22 +2,18 @@
 
 import hashlib
 import json
-import platform
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from netage.analysis.plan import Parameters
 from netage.io import GeneSet
 from netage.result.folder import FORMAT
+from netage.result.parameters import Parameters
 from netage.result.storage import FORMAT_VERSION, study_arrays
 from netage.study import Study
-from netage.version import __version__
-
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "joblib")
+from netage.version import __version__, versions
 
 
 def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameters, notes: list[str]) -> dict[str, Any]:
@@ -39,8 +35,7 @@ def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameter
         "key": _key(study, truth, settings),
         "seed": parameters.seed,
         "parameters": settings,
-        "versions": {"netage": __version__, "python": platform.python_version()}
-        | {library: version(library) for library in _LIBRARIES},
+        "versions": versions(),
         "inputs": {role: asdict(source) for role, source in sources.items() if source}
         | {"truth": {name: asdict(genes.source) for name, genes in truth.items()}},
         "counts": {**study.counts(), "truth": truth_counts},

@@ -1,20 +1,19 @@
 """The rows that a scanned sweep and a reported subnetwork add to the result's tables."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from netage.analysis.plan import Parameters
 from netage.analysis.scan import Scan, Subnetwork
-from netage.arrays import Bools
+from netage.result.parameters import Parameters
 from netage.study import Study
-from netage.trends import trend_statistics
-from netage.trends.correction import benjamini_hochberg
+from netage.trends import series_calls, trend_calls, trend_statistics
+from netage.trends.series import prepare
 from netage.trends.shuffles import Shuffles
-from netage.validation import OVERLAP_LEVEL, MatchedLaw, shuffled_p
+from netage.validation import MatchedLaw
+from netage.validation.scoring import GeneList, count_apart, score_list
 
 
 class Report(NamedTuple):
@@ -23,6 +22,16 @@ class Report(NamedTuple):
     trends: pd.DataFrame
     predictions: pd.DataFrame
     overlaps: list[dict[str, Any]]
+
+
+def expression_trends(study: Study, shuffles: Shuffles, level: float) -> pd.DataFrame:
+    """For every gene: how its own expression correlates with age, and whether that passes the trend test."""
+    means = np.nan_to_num(study.means.to_numpy().T)  # an unmeasured gene is constant, and so is not tested
+    series = prepare(means, shuffles.ages)
+    r = np.full(len(study.genes), np.nan)
+    r[series.row] = series.r
+    trend = trend_calls(means, shuffles, level)
+    return pd.DataFrame({"gene": study.genes, "expression_r": r, "expression_trend": trend})
 
 
 def report_subnetwork(
@@ -35,12 +44,16 @@ def report_subnetwork(
     """Test a subnetwork's series in full, and its predicted genes against each ground-truth set."""
     labels = {"method": subnetwork.method, "subnetwork": subnetwork.name}
     statistics = trend_statistics(subnetwork.values, shuffles, parameters.level)
+    by_series = series_calls(
+        subnetwork.values, shuffles, parameters.level, significant=statistics[2] < parameters.level
+    )
+    calls, measured = by_series.by_gene(), study.measured.to_numpy()
     centrality, gene = np.nonzero(~np.isnan(statistics[0]))
     r, p, q = statistics[:, centrality, gene]
-    names = np.array(parameters.centralities, object)
+    names, specific = np.array(parameters.centralities, object), by_series.specific[centrality, gene]
     trends = pd.DataFrame(
         {**labels, "gene": study.genes[gene], "centrality": names[centrality], "r": r, "p": p, "q": q}
-    )
+    ).assign(specific=specific)
 
     # A gene's centralities often have the same r but for rounding; the first of them is then its best.
     strongest = np.lexsort((-np.abs(r).round(10), p, q))
@@ -49,44 +62,24 @@ def report_subnetwork(
     # Strong trends all have the least possible p. A gene that changes gains or loses more edges than the
     # neighbours it takes along, so that decides among them.
     change = subnetwork.degree_change[gene]
-    best = best[np.lexsort((gene[best], -np.abs(change[best]), p[best]))]
+    best = best[np.lexsort((gene[best], -np.abs(change[best]), p[best], ~calls.specific[gene[best]]))]
     predictions = trends.iloc[best].assign(
         direction=np.where(r[best] > 0, "up", "down"),
         degree=study.network.degree[gene[best]],
-        measured=study.measured.to_numpy()[gene[best]],
+        measured=measured[gene[best]],
         degree_change=change[best],
+        specific=calls.specific[gene[best]],
     )
 
-    predicted = np.isin(np.arange(len(study.genes)), gene[best])
-    shuffled = shuffled_p(subnetwork.values, shuffles, len(best), list(laws.values()))
-    overlaps = []
-    for (truth, law), shuffled_value in zip(laws.items(), shuffled, strict=True):
-        found = law.overlap(predicted)
-        scores = {"precision": found.precision, "recall": found.recall, "f_score": found.f_score}
-        tests = {"truth": truth, "shuffled_p": shuffled_value, "circular": truth in subnetwork.picked_by}
-        overlaps.append(labels | asdict(found) | scores | tests | _count_apart(predicted, study))
-    return Report(trends, predictions, overlaps)
-
-
-def overlap_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Correct the overlap tests over the whole table, and give each its verdict."""
-    table = pd.DataFrame(rows)
-    if not rows:
-        return table
-    table["q"], table["matched_q"] = (benjamini_hochberg(table[p].to_numpy()) for p in ("p", "matched_p"))
-    supported = (table["matched_q"] <= OVERLAP_LEVEL) & (table["shuffled_p"] <= OVERLAP_LEVEL)
-    return table.assign(verdict=np.select([table["circular"], supported], ["circular", "overlap"], "no evidence"))
+    picked_by = subnetwork.picked_by
+    pickers = {truth: [picked_by[truth]] if truth in picked_by else [*picked_by.values()] for truth in laws}
+    rows = score_list(GeneList(calls, [(subnetwork.values, len(best))], pickers), laws, shuffles, measured)
+    for row in rows:
+        row.update(labels, picked=row["truth"] in picked_by)
+        row["negative_control"] = row["truth"] in parameters.negative_controls
+    return Report(trends, predictions, rows)
 
 
 def sweep_table(method: str, scan: Scan, study: Study) -> pd.DataFrame:
     """Size and number of predictions at each threshold."""
-    return scan.sizes.reset_index().assign(method=method, **_count_apart(scan.called, study))
-
-
-def _count_apart(predicted: Bools, study: Study) -> dict[str, Any]:
-    measured = study.measured.to_numpy()
-    return {
-        "predicted": predicted.sum(axis=-1),
-        "predicted_measured": (predicted & measured).sum(axis=-1),
-        "predicted_unmeasured": (predicted & ~measured).sum(axis=-1),
-    }
+    return scan.sizes.reset_index().assign(method=method, **count_apart(scan.calls, study.measured.to_numpy()))

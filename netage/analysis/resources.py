@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from netage.analysis.plan import Parameters
 from netage.errors import InputError
 from netage.network import Network
 from netage.parallel import worker_count
 from netage.propagation import threshold_count
 from netage.propagation.hotnet2 import arcs_considered
+from netage.result.parameters import Parameters
 from netage.study import Study
 
 _BLOCK_BYTES = 96e6  # of centralities in one trend task

@@ -8,18 +8,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from netage.analysis.plan import Parameters
 from netage.analysis.resources import thresholds_per_task
 from netage.analysis.store import CentralityStore
-from netage.arrays import Bools, Floats
+from netage.arrays import Floats
 from netage.centrality import sweep_centralities
 from netage.parallel import active_workers, run_tasks
 from netage.progress import track
 from netage.propagation import Sweep
+from netage.result.parameters import Parameters
 from netage.result.tables import POOLED
-from netage.trends import trend_calls
+from netage.trends import Calls, gene_calls
 from netage.trends.shuffles import Shuffles
-from netage.validation import MatchedLaw, pick_threshold
+from netage.validation import MatchedLaw, Picker
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Subnetwork:
     name: str
     values: Floats  # groups × centralities × genes
     degree_change: Floats
-    picked_by: list[str]
+    picked_by: dict[str, Picker]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Scan:
     """What is kept of a sweep's centralities."""
 
     sizes: pd.DataFrame
-    called: Bools  # thresholds × genes
+    calls: Calls  # thresholds × genes
     reported: list[Subnetwork]
 
 
@@ -67,21 +67,23 @@ def scan_sweep(
         step = thresholds_per_task(study, len(names), thresholds, active_workers())
         firsts = range(0, thresholds, step)
         blocks = (store.read(first, min(first + step, thresholds)) for first in firsts)
-        by_block = run_tasks(trend_calls, ((block, shuffles, parameters.level) for block in blocks))
-        called = np.concatenate(list(track(by_block, len(firsts), f"{method}: trends", show=progress)))
+        by_block = run_tasks(gene_calls, ((block, shuffles, parameters.level) for block in blocks))
+        parts = track(by_block, len(firsts), f"{method}: trends", show=progress)
+        calls = Calls(*map(np.concatenate, zip(*parts, strict=True)))
 
         sizes = sweep.sizes()
-        picks = {
-            name: pick_threshold(called, sizes["nodes"].to_numpy(), law.truth)
+        pickers = {
+            name: Picker(calls.predicted, sizes["nodes"].to_numpy(), law.truth)
             for name, law in laws.items()
-            if method != "induced"
+            if method != "induced" and name not in parameters.negative_controls
         }
-        reported = [Subnetwork(method, POOLED, pooled, _degree_change(sweep, range(1, thresholds + 1)), [])]
+        picks = {name: picker.pick() for name, picker in pickers.items()}
+        reported = [Subnetwork(method, POOLED, pooled, _degree_change(sweep, range(1, thresholds + 1)), {})]
         for pick in sorted(set(filter(None, picks.values()))):
-            pickers = [name for name in picks if picks[name] == pick]
+            picked_by = {name: picker for name, picker in pickers.items() if picks[name] == pick}
             values, change = store.read(pick - 1, pick)[:, 0], _degree_change(sweep, range(pick, pick + 1))
-            reported.append(Subnetwork(method, f"threshold-{pick}", values, change, pickers))
-    return Scan(sizes, called, reported)
+            reported.append(Subnetwork(method, f"threshold-{pick}", values, change, picked_by))
+    return Scan(sizes, calls, reported)
 
 
 def _degree_change(sweep: Sweep, thresholds: range) -> Floats:

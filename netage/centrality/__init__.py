@@ -15,7 +15,7 @@ from netage.errors import chosen
 from netage.io import GraphLike, as_graph
 
 
-class _Snapshot:
+class Snapshot:
     """A graph, and the work that several centralities share, done when one first asks for it."""
 
     def __init__(self, pairs: Ints, genes: int) -> None:
@@ -37,7 +37,7 @@ class _Snapshot:
         return count_orbits(self.graph, self.triangles())
 
 
-_MEASURES: dict[str, Callable[[_Snapshot], Floats | Ints]] = {
+_MEASURES: dict[str, Callable[[Snapshot], Floats | Ints]] = {
     "degree": lambda snapshot: snapshot.graph.degree,
     "clustering": lambda snapshot: clustering(snapshot.graph, snapshot.triangles()),
     "coreness": lambda snapshot: coreness(snapshot.graph),
@@ -64,7 +64,7 @@ def sweep_centralities(pairs: Ints, entry: Ints, genes: int, thresholds: int, na
         if index and end == ends[index - 1]:
             values[index] = values[index - 1]
         elif end > never:
-            snapshot = _Snapshot(arrivals[never:end], genes)
+            snapshot = Snapshot(arrivals[never:end], genes)
             present = snapshot.graph.gene.astype(np.intp)
             for row, name in zip(values[index], names, strict=True):
                 row[present] = _MEASURES[name](snapshot)
@@ -100,7 +100,7 @@ def orbit_counts(graph: GraphLike) -> pd.DataFrame:
     [2, 0, 1, 0]
     """
     network = as_graph(graph)
-    snapshot = _Snapshot(network.pairs, len(network.genes))
+    snapshot = Snapshot(network.pairs, len(network.genes))
     found = snapshot.orbits()
     counts = np.zeros((len(found), len(network.genes)), np.int64)
     counts[:, snapshot.graph.gene] = found

@@ -40,7 +40,16 @@ def closeness_and_eccentricity(graph: RankedGraph, genes: int) -> tuple[Floats, 
     ``reach = (c − 1)/(genes − 1)``, so that a vertex is not central for lying in a small component.
     """
     forest = _peel(graph)
-    return _unfold(forest, _search_core(graph, forest), genes)
+    members, total, outward = _unfold(forest, _search_core(graph, forest))
+    reach = (members - 1) / (genes - 1)
+    return reach * (members - 1) / total, reach / np.maximum(outward, forest.height)
+
+
+def mean_distance(graph: RankedGraph) -> float:
+    """The mean length of a shortest path, over the pairs of vertices that have one."""
+    forest = _peel(graph)
+    members, total, _ = _unfold(forest, _search_core(graph, forest))
+    return float(total.sum() / (members - 1).sum())
 
 
 @kernel
@@ -126,7 +135,7 @@ def _search_core(graph: RankedGraph, forest: Forest) -> Distances:
 
 
 @kernel
-def _unfold(forest: Forest, distances: Distances, genes: int) -> tuple[Floats, Floats]:
+def _unfold(forest: Forest, distances: Distances) -> Distances:
     members, total, outward = distances
     height = forest.height
     for v in forest.peeled[::-1]:
@@ -136,9 +145,4 @@ def _unfold(forest: Forest, distances: Distances, genes: int) -> tuple[Floats, F
         total[v] = total[up] + members[v] - 2 * forest.size[v]
         past_sibling = forest.second_height[up] if height[up] == height[v] + 1 else height[up]
         outward[v] = 1 + max(outward[up], past_sibling)
-    closeness, eccentricity = np.empty(len(members)), np.empty(len(members))
-    for v in range(len(members)):
-        reach = (members[v] - 1) / (genes - 1)
-        closeness[v] = reach * (members[v] - 1) / total[v]
-        eccentricity[v] = reach / max(outward[v], height[v])
-    return closeness, eccentricity
+    return distances

@@ -45,7 +45,7 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
         table = read_table(source)
         origin, names = table.source, _from_cells(table.frame(), table.source)
     elif isinstance(source, pd.DataFrame):
-        names = source.iloc[:, _gene_column(list(source.columns), origin)]
+        names = source.iloc[:, gene_column(list(source.columns), origin)]
     else:
         names = source
     genes = GeneSet(name for name in map(as_name, names) if name not in MISSING_NAMES)
@@ -65,10 +65,10 @@ def _from_cells(cells: pd.DataFrame, source: Source) -> list[str]:
         return names[1:] if column_key(names[0]) in _GENE_COLUMNS + _HEADERS_OF_R_AND_PANDAS else names
     if len(cells) == 1 and not any(column_key(name) in _GENE_COLUMNS for name in header):
         return header
-    return cells.iloc[1:, _gene_column(header, source)].tolist()
+    return cells.iloc[1:, gene_column(header, source)].tolist()
 
 
-def _gene_column(header: list[Any], source: Source) -> int:
+def gene_column(header: list[Any], source: Source) -> int:
     keys = [column_key(name) for name in header]
     named = [column for column, key in enumerate(keys) if key]
     if len(named) == 1:

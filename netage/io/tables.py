@@ -47,13 +47,9 @@ class Table:
 
 def read_table(path: FilePath, *, rows_have_names: bool = True) -> Table:
     """Open a table, and find its separator and its first row."""
-    source = describe(path)
-    lines = read_lines(path)
-    head = list(islice(lines, _LOOK_AHEAD))
-    if any("\0" in line for line in head):
-        raise InputError(f"{source}: is not UTF-8 text. Save it as 'CSV UTF-8'.")
+    source, head, lines = _open(path)
     separator = _separator([line for line in head if line.strip() and not _is_comment(line)], source)
-    rows = _rows(chain(head, lines), separator, source)
+    rows = _rows(lines, separator, source)
     top = list(islice(rows, _LOOK_AHEAD))
     body = [row for row in top if not _is_comment(row.cells[0])]
     if not body:
@@ -85,6 +81,24 @@ def read_table(path: FilePath, *, rows_have_names: bool = True) -> Table:
     rest = _body(chain(later, rows), margin, max(width, len(first.cells)), source)
     header = Row(first.line, [cell.strip() for cell in first.cells[margin:]])
     return Table(source, header, rest, commented, titles=sum(row.line < first.line for row in body))
+
+
+def read_ragged(path: FilePath) -> tuple[Source, Iterator[Row]]:
+    """Open a file whose rows may be of any length, and give those that are not empty."""
+    source, head, lines = _open(path)
+    spread = {separator: sum(separator in line for line in head) for separator in _SEPARATORS[:3]}
+    separator = next((separator for separator, count in spread.items() if 2 * count > max(spread.values())), " ")
+    return source, _rows(lines, separator, source)
+
+
+def _open(path: FilePath) -> tuple[Source, list[str], Iterator[str]]:
+    """The file, its first lines, and all of its lines."""
+    source = describe(path)
+    lines = read_lines(path)
+    head = list(islice(lines, _LOOK_AHEAD))
+    if any("\0" in line for line in head):
+        raise InputError(f"{source}: is not UTF-8 text. Save it as 'CSV UTF-8'.")
+    return source, head, chain(head, lines)
 
 
 def _has_row_names(header: Row, rows: list[Row], rows_have_names: bool) -> bool:

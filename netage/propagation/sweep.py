@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from netage.arrays import Floats, Ints
+from netage.arrays import Bools, Floats, Ints
 from netage.errors import InputError, whole_number
 from netage.network import Network
 from netage.study import Study
@@ -71,9 +71,13 @@ class DynamicNetwork:
             group = int(np.abs(self.ages - age).argmin())
         elif age is not None or group is None:
             raise InputError("Give either an age or a group number.")
-        entry = self.sweep.entry[whole_number("group", group, 0, len(self) - 1)]
         whole = self.sweep.study.network
-        return Network(whole.genes, whole.pairs[(entry > 0) & (entry <= self.threshold)])
+        return Network(whole.genes, whole.pairs[self.keeps(group)])
+
+    def keeps(self, group: int) -> Bools:
+        """Whether each edge of the whole network is in this group's snapshot."""
+        entry = self.sweep.entry[whole_number("group", group, 0, len(self) - 1)]
+        return np.asarray((entry > 0) & (entry <= self.threshold))
 
     def __len__(self) -> int:
         return len(self.ages)

@@ -1,31 +1,64 @@
 """Taking a folder for a result, without harm to what is there and without leaving half of one."""
 
-import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
+from netage.result.files import read_record
+from netage.result.tables import SUPPLEMENTS, supplement_files
 
 RECORD = "run.json"
 FORMAT = "netage-result"
+SUPPLEMENT_FORMAT = "netage-supplement"
 _WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
 _LITTER = {".DS_Store", "Thumbs.db"}
 
 
-def read_record(folder: Path) -> dict[str, Any] | None:
-    """The record of the finished result in this folder, if there is one."""
+@contextmanager
+def locked(folder: Path, *, patience: float = 0) -> Iterator[Path]:
+    """Keep other runs out of the folder, and give an empty work folder inside it."""
+    work = folder / _WORK
+    with _writing(folder):
+        made = [each for each in (folder, *folder.parents) if not each.exists()]
+        try:
+            work.mkdir(parents=True, exist_ok=True)
+            with FileLock(work / "lock", timeout=patience):
+                for stale in filter(Path.is_dir, work.iterdir()):
+                    shutil.rmtree(stale)
+                own = Path(mkdtemp(dir=work))
+                try:
+                    yield own
+                finally:
+                    shutil.rmtree(own if (work / _REPLACING).exists() else work, ignore_errors=True)
+        finally:
+            for each in made:
+                with suppress(OSError):
+                    each.rmdir()
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
     try:
-        record = json.loads((folder / RECORD).read_bytes())
-    except (OSError, ValueError):
-        return None
-    return record if isinstance(record, dict) and record.get("format") == FORMAT else None
+        yield
+    except Timeout:
+        raise InputError(f"{folder}: another run is writing here. Wait, or choose another folder.") from None
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be written ({error.strerror or error}). Free some space, or choose another folder."
+        ) from None
+
+
+def supplement_record(folder: Path, name: str) -> dict[str, Any] | None:
+    """The record of this supplement. If there is one, the supplement's tables in the folder are netage's own."""
+    return read_record(folder / f"{name}.json", SUPPLEMENT_FORMAT)
 
 
 class Destination:
@@ -38,57 +71,43 @@ class Destination:
 
     def is_finished(self) -> bool:
         """Whether the folder already holds all of this very result, and is to be left as it is."""
-        record = read_record(self.folder) or {}
+        record = read_record(self.folder / RECORD, FORMAT) or {}
         whole = record.get("key") == self._key and all((self.folder / name).is_file() for name in self._files)
         return whole and not self._overwrite
 
-    @contextmanager
-    def claim(self) -> Iterator[Path]:
+    def claim(self) -> AbstractContextManager[Path]:
         """Check and lock the folder, and give a work folder inside it. Only `publish` leaves anything."""
-        made: list[Path] = []
-        try:
+        with _writing(self.folder):
             self._check()
-            made = [folder for folder in (self.folder, *self.folder.parents) if not folder.exists()]
-            self._work.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._work / "lock", timeout=0):
-                for stale in filter(Path.is_dir, self._work.iterdir()):
-                    shutil.rmtree(stale)
-                work = self._work / self._key
-                work.mkdir()
-                try:
-                    yield work
-                finally:
-                    shutil.rmtree(work if (self._work / _REPLACING).exists() else self._work, ignore_errors=True)
-        except Timeout:
-            raise InputError(f"{self.folder}: another run is writing here. Wait, or choose another folder.") from None
-        except OSError as error:
-            raise InputError(
-                f"{self.folder}: cannot be written ({error.strerror or error}). Free some space, or choose "
-                "another folder."
-            ) from None
-        finally:
-            for folder in made:
-                with suppress(OSError):
-                    folder.rmdir()
+        return locked(self.folder)
 
-    def publish(self, write: Callable[[Path], None]) -> None:
+    def publish(self, write: Callable[[Path], None], work: Path) -> None:
         """Have the files written aside, then move them in. The record goes first and comes back last."""
-        staged = self._work / self._key / "result"
+        staged = work / "result"
         staged.mkdir()
         write(staged)
         self._check()
         (self._work / _REPLACING).touch()
         (self.folder / RECORD).unlink(missing_ok=True)
+        self._remove_outdated_supplements()
         for name in (*self._files, RECORD):
             (staged / name).replace(self.folder / name)
         (self._work / _REPLACING).unlink()
+
+    def _remove_outdated_supplements(self) -> None:
+        """Those of the result that is being replaced would pass for the new one's."""
+        for name in SUPPLEMENTS:
+            record = supplement_record(self.folder, name)
+            if record and record.get("result") != self._key:
+                for file in (*supplement_files(name).values(), f"{name}.json"):
+                    (self.folder / file).unlink(missing_ok=True)
 
     def _check(self) -> None:
         if not self.folder.exists():
             return
         if not self.folder.is_dir():
             raise InputError(f"{self.folder}: is a file. Choose a new or empty folder for the result.")
-        record = read_record(self.folder)
+        record = read_record(self.folder / RECORD, FORMAT)
         if record is not None:
             if record.get("key") != self._key and not self._overwrite:
                 raise InputError(

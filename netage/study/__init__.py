@@ -11,11 +11,8 @@ from netage.errors import InputError, fraction
 from netage.expression import Expression
 from netage.io import GraphLike, read_genes, read_network
 from netage.study.groups import group_samples
-from netage.study.names import locate, too_few_in_common
+from netage.study.names import locate, locate_enough, too_few_in_common
 from netage.study.scores import gene_scores, group_levels
-
-_LEAST_SHARE_IN_COMMON = 0.05
-_LEAST_IN_COMMON = 10
 
 
 class Study:
@@ -62,12 +59,9 @@ class Study:
         self.ages: Floats = np.array([_mean_age(members) for members in by_group])
 
         names = expression.values.index
-        position = locate(names.tolist(), self.network, expression.source)
-        common, genes = len(set(position[position >= 0])), len(self.genes)
-        if common < max(_LEAST_SHARE_IN_COMMON * min(genes, names.nunique()), min(_LEAST_IN_COMMON, genes / 2)):
-            raise too_few_in_common(names.tolist(), common, self.network, expression.source)
+        position = locate_enough(names.tolist(), self.network, expression.source)
         self._outside_network = names[position < 0].nunique()
-        self._levels = group_levels(expression, self.samples, position, genes, detection_quantile)
+        self._levels = group_levels(expression, self.samples, position, len(self.genes), detection_quantile)
         self._scores = {
             star: gene_scores(self._levels, star=star, floor=score_floor, source=expression.source)
             for star in (False, True)
@@ -102,10 +96,10 @@ class Study:
         return pd.DataFrame(values, self.genes, pd.Index(self.ages, name="age"), copy=True)
 
     def members(self, genes: Iterable[Any], *, needed_as: str | None = None) -> Bools:
-        """Whether each of the network's genes is one of these. With `needed_as`, it is an error if none is."""
+        """Whether each of the network's genes is one of these. With `needed_as`, it is an error if all are foreign."""
         given = read_genes(genes)
         position = locate(sorted(given), self.network, given.source)
-        if needed_as and (position < 0).all():
+        if needed_as and given and (position < 0).all():
             raise too_few_in_common(sorted(given), 0, self.network, given.source if given.source.sha256 else needed_as)
         return np.isin(np.arange(len(self.genes)), position)
 

@@ -3,11 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from netage.arrays import Ints
 from netage.errors import InputError, chosen, whole_number
 from netage.expression import Expression
 
 GROUPINGS = ("balanced", "age")
 MAX_GROUPS = 2_000
+
+
+def sample_units(samples: pd.DataFrame) -> Ints:
+    """A number for each sample, counting up as they come, which a donor's samples at one age share."""
+    donor = samples.get("donor", samples.index.to_series())
+    return pd.MultiIndex.from_arrays([donor, samples["age"]]).factorize()[0]
 
 
 def group_samples(expression: Expression, grouping: str, max_groups: int) -> pd.DataFrame:
@@ -18,9 +25,9 @@ def group_samples(expression: Expression, grouping: str, max_groups: int) -> pd.
     chosen("grouping", grouping, GROUPINGS)
     max_groups = whole_number("max_groups", max_groups, 1, MAX_GROUPS)
     samples = expression.samples.sort_index().sort_values("age", kind="stable")
-    donor = samples.get("donor", samples.index.to_series())
-    unit, _ = pd.MultiIndex.from_arrays([donor, samples["age"]]).factorize()
+    unit = sample_units(samples)
     units = int(unit.max()) + 1
+    group: Ints
     if grouping == "age":
         group, ages = pd.factorize(samples["age"])
         if len(ages) > MAX_GROUPS:

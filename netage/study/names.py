@@ -12,6 +12,8 @@ from netage.network import Network
 from netage.source import Source
 
 _MOUSE_STYLE = re.compile(r"[A-Z][a-z][^A-Z]*")
+_LEAST_SHARE_IN_COMMON = 0.05
+_LEAST_IN_COMMON = 10
 
 
 def locate(names: Sequence[str], network: Network, source: Source) -> Ints:
@@ -37,6 +39,15 @@ def locate(names: Sequence[str], network: Network, source: Source) -> Ints:
             "species, write both in capitals."
         )
     return as_written
+
+
+def locate_enough(names: Sequence[str], network: Network, source: Source) -> Ints:
+    """As `locate`, for a source that is meant to cover the network: a few matches are taken for accidents."""
+    position = locate(names, network, source)
+    common, genes = len(set(position[position >= 0])), len(network.genes)
+    if common < max(_LEAST_SHARE_IN_COMMON * min(genes, len(set(names))), min(_LEAST_IN_COMMON, genes / 2)):
+        raise too_few_in_common(names, common, network, source)
+    return position
 
 
 def too_few_in_common(names: Sequence[str], common: int, network: Network, source: Source | str) -> InputError:

@@ -1,5 +1,7 @@
 """Testing whether series rise or fall with age, by permutation."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -8,11 +10,23 @@ from netage.arrays import Bools, Floats
 from netage.errors import InputError, fraction
 from netage.parallel import workers
 from netage.trends.correction import benjamini_hochberg
-from netage.trends.series import prepare
+from netage.trends.drift import specific_series
+from netage.trends.series import Series, prepare
 from netage.trends.shuffles import Shuffles, plan_shuffles
 from netage.trends.stopping import run_shuffles
 
 LEVEL = 0.01
+
+
+class Calls(NamedTuple):
+    """What changes with age, and what of that is more than a drift of the whole network. Genes are the last axis."""
+
+    predicted: Bools
+    specific: Bools
+
+    def by_gene(self) -> "Calls":
+        """From ... × centralities × genes to what any centrality calls."""
+        return Calls(*(np.asarray(marked.any(axis=-2)) for marked in self))
 
 
 def trend_test(
@@ -73,9 +87,29 @@ def trend_statistics(values: Floats, shuffles: Shuffles, level: float) -> Floats
 
 
 def trend_calls(values: Floats, shuffles: Shuffles, level: float) -> Bools:
-    """From groups × thresholds × centralities × genes to the genes predicted at each threshold."""
+    """Which series of groups × ... × genes are significant. Each row of genes is corrected on its own."""
     series = prepare(values.reshape(len(values), -1), shuffles.ages)
     outcome = run_shuffles(series, series.row // values.shape[-1], shuffles, level, need_p=False)
-    significant = np.zeros(values[0].size, bool)
-    significant[series.row] = outcome.significant
-    return np.asarray(significant.reshape(values.shape[1:]).any(axis=1))
+    return _spread(outcome.significant, series, values)
+
+
+def series_calls(values: Floats, shuffles: Shuffles, level: float, *, significant: Bools | None = None) -> Calls:
+    """As `trend_calls`, and which of the significant series are specific. Give `significant` if it is known."""
+    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    if significant is None:
+        passed = run_shuffles(series, series.row // values.shape[-1], shuffles, level, need_p=False).significant
+    else:
+        passed = significant.ravel()[series.row]
+    specific = specific_series(values.reshape(len(values), -1, values.shape[-1]), series, passed, shuffles, level)
+    return Calls(_spread(passed, series, values), _spread(specific, series, values))
+
+
+def gene_calls(values: Floats, shuffles: Shuffles, level: float) -> Calls:
+    """From groups × ... × centralities × genes to the genes that any centrality calls."""
+    return series_calls(values, shuffles, level).by_gene()
+
+
+def _spread(marked: Bools, series: Series, values: Floats) -> Bools:
+    everywhere = np.zeros(values[0].size, bool)
+    everywhere[series.row] = marked
+    return everywhere.reshape(values.shape[1:])

@@ -8,6 +8,7 @@ import numpy as np
 from netage.arrays import Floats
 from netage.errors import InputError, whole_number
 from netage.jit import kernel
+from netage.seeds import checked_seed
 
 MIN_GROUPS = 4
 MAX_PERMUTATIONS = 1_000_000_000
@@ -33,7 +34,7 @@ class Shuffles(NamedTuple):
 def plan_shuffles(ages: Floats, permutations: int, seed: int, source: object = "ages") -> Shuffles:
     """Enumerate the orderings if there are no more than `permutations`, or else draw that many."""
     permutations = whole_number("permutations", permutations, 1, MAX_PERMUTATIONS)
-    seed = whole_number("seed", seed, 0, 2**63 - 1)
+    seed = checked_seed(seed)
     if len(ages) < MIN_GROUPS or np.ptp(ages) == 0:
         raise InputError(
             f"{source}: a trend needs at least {MIN_GROUPS} snapshots and more than one age, and there are "

@@ -31,10 +31,13 @@ class Outcome(NamedTuple):
     p: Floats
 
 
-def run_shuffles(series: Series, family: Ints, shuffles: Shuffles, level: float, *, need_p: bool) -> Outcome:
+def run_shuffles(
+    series: Series, family: Ints, shuffles: Shuffles, level: float, *, need_p: bool, wanted: Bools | None = None
+) -> Outcome:
     """Test each family of series at a false discovery rate of `level`. `family` numbers them, in rising order.
 
     With `need_p`, significant series get all the shuffles, and so does every series of an exact test.
+    With `wanted`, only the calls of those series count, and a family stops once they are settled.
     """
     count = len(series.r)
     extreme, tried = np.zeros(count, np.int64), np.zeros(count, np.int64)
@@ -60,6 +63,8 @@ def run_shuffles(series: Series, family: Ints, shuffles: Shuffles, level: float,
             going_on |= (extreme < _LEAST_EXTREME) | (done * tests < _LEAST_PRODUCTS)
         else:
             going_on &= ~significant
+        if wanted is not None:
+            going_on[running] &= np.isin(family[running], family[going_on & wanted])
         running = running[going_on[running]]
         if not len(running):
             break

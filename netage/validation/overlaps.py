@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from netage.arrays import Bools, Floats, Ints
-from netage.io import read_genes
 from netage.study import Study
+from netage.validation.tails import upper_tail
 
 
 @dataclass(frozen=True)
@@ -49,16 +47,26 @@ class Overlap:
         return 2 * self.observed / max(self.size + self.truth_size, 1)
 
 
-class MatchedLaw:
-    """The overlap with a ground-truth set of genes drawn at random within strata.
+def shares(shared: Any, first: Any, second: Any) -> dict[str, Any]:
+    """What two sets of these sizes have in common, over their union and over the smaller; 0 if one is empty."""
+    return {
+        "of_union": shared / np.maximum(first + second - shared, 1),
+        "of_smaller": shared / np.maximum(np.minimum(first, second), 1),
+    }
 
-    A stratum is the genes with one value of ``floor(2·log2(degree))`` that are all measured, or all not.
-    """
+
+def strata(study: Study) -> Ints:
+    """Each gene's stratum: the genes with one value of ``floor(2·log2(degree))`` that are all measured, or all not."""
+    band = np.floor(np.log2(study.network.degree.astype(float) ** 2)).astype(int)
+    return np.unique(2 * band + study.measured.to_numpy(), return_inverse=True)[1]
+
+
+class MatchedLaw:
+    """The overlap with a ground-truth set of genes drawn at random within `strata`."""
 
     def __init__(self, study: Study, truth: Bools) -> None:
-        band = np.floor(np.log2(study.network.degree.astype(float) ** 2)).astype(int)
         self.truth = truth
-        self.stratum = np.unique(2 * band + study.measured.to_numpy(), return_inverse=True)[1]
+        self.stratum = strata(study)
         self.sizes = np.bincount(self.stratum)
         self.known = self.drawn(truth)
 
@@ -70,15 +78,6 @@ class MatchedLaw:
         """The overlap that sets like this one have on average."""
         return float(self.drawn(genes) @ (self.known / self.sizes))
 
-    def probabilities(self, genes: Bools) -> Floats:
-        """The chance of each overlap from 0 up: the convolution of the strata's hypergeometric laws."""
-        laws = (
-            hypergeom.pmf(np.arange(min(known, drawn) + 1), size, known, drawn)
-            for size, known, drawn in zip(self.sizes, self.known, self.drawn(genes), strict=True)
-            if known and drawn
-        )
-        return reduce(np.convolve, laws, np.ones(1))
-
     def z_score(self, genes: Bools) -> float:
         """The overlap in standard deviations from its mean; 0 if it can take only one value."""
         drawn, share = self.drawn(genes), self.known / self.sizes
@@ -88,7 +87,6 @@ class MatchedLaw:
     def overlap(self, genes: Bools) -> Overlap:
         """The plain and the matched test of these genes."""
         size, truth_size, observed = int(genes.sum()), int(self.truth.sum()), int((genes & self.truth).sum())
-        law = self.probabilities(genes)
         return Overlap(
             size=size,
             truth_size=truth_size,
@@ -96,14 +94,14 @@ class MatchedLaw:
             expected=size * truth_size / len(genes),
             p=float(plain_p(genes, self.truth)),
             matched_expected=self.mean(genes),
-            matched_p=min(1.0, float(law[observed:].sum() / law.sum())),
+            matched_p=float(upper_tail(self.sizes, self.known, self.drawn(genes), observed)),
         )
 
 
 def plain_p(genes: Bools, truth: Bools) -> Floats:
     """The hypergeometric upper tail of the overlap, for one set of genes or for each row of several."""
     observed = (genes & truth).sum(axis=-1)
-    return np.asarray(hypergeom.sf(observed - 1, len(truth), truth.sum(), genes.sum(axis=-1)))
+    return upper_tail([len(truth)], [truth.sum()], genes.sum(axis=-1, keepdims=True), observed)
 
 
 def overlap(genes: Iterable[Any], truth: Iterable[Any], study: Study) -> Overlap:
@@ -117,6 +115,5 @@ def overlap(genes: Iterable[Any], truth: Iterable[Any], study: Study) -> Overlap
     >>> found.observed, found.matched_p < 0.01
     (12, True)
     """
-    sets = {"genes": read_genes(genes), "truth": read_genes(truth)}
-    found, known = (study.members(names, needed_as=role if names else None) for role, names in sets.items())
+    found, known = study.members(genes, needed_as="genes"), study.members(truth, needed_as="truth")
     return MatchedLaw(study, known).overlap(found)

@@ -14,29 +14,31 @@ SHUFFLES = 1000
 _AT_A_TIME = 50
 
 
-def shuffled_p(values: Floats, shuffles: Shuffles, predicted: int, laws: Sequence[MatchedLaw]) -> list[float]:
+def shuffled_p(parts: Sequence[tuple[Floats, int]], shuffles: Shuffles, laws: Sequence[MatchedLaw]) -> list[float]:
     """For each ground-truth set: how often the leading genes under shuffled ages overlap it as much.
 
-    The leading genes are the `predicted` ones with the largest ``|r|`` in any centrality of `values` (groups ×
-    centralities × genes). Their overlap is standardised by the matched law.
+    A part is a subnetwork's groups × centralities × genes, and its number of predictions. Its leading genes are
+    that many, by their largest ``|r|``. The overlap of all parts' leading genes is standardised by the matched law.
     """
-    if not predicted or not laws:
+    parts = [(values, predicted) for values, predicted in parts if predicted]
+    if not parts or not laws:
         return [1.0] * len(laws)
-    genes = values.shape[-1]
-    by_centrality = [prepare(values[:, index], shuffles.ages) for index in range(values.shape[1])]
+    random = shuffles._replace(total=SHUFFLES, exact=False)
+    orderings = np.vstack([shuffles.ages, draw(random, 0, SHUFFLES)])
+    leading = np.zeros((len(orderings), len(laws[0].truth)), bool)
+    for values, predicted in parts:
+        _mark_leading(leading, values, predicted, orderings)
+    scores = np.array([[law.z_score(chosen) for law in laws] for chosen in leading])
+    return list(map(float, random.p_value((scores[1:] >= scores[0] - 1e-9).sum(axis=0), SHUFFLES)))
 
-    def leading(orderings: Floats) -> Bools:
-        strength = np.full((genes, len(orderings)), -1.0)
+
+def _mark_leading(leading: Bools, values: Floats, predicted: int, orderings: Floats) -> None:
+    by_centrality = [prepare(values[:, index], orderings[0]) for index in range(values.shape[1])]
+    for first in range(0, len(orderings), _AT_A_TIME):
+        block = orderings[first : first + _AT_A_TIME]
+        strength = np.full((values.shape[-1], len(block)), -1.0)
         for series in by_centrality:
-            strength[series.row] = np.maximum(strength[series.row], np.abs(series.values @ orderings.T))
+            strength[series.row] = np.maximum(strength[series.row], np.abs(series.values @ block.T))
         strength = np.ascontiguousarray(strength.T)
         cut = np.partition(strength, -predicted, axis=1)[:, [-predicted]]
-        return np.asarray(strength >= cut - TIE)  # ties are kept, so that no name decides
-
-    def scores(orderings: Floats) -> Floats:
-        return np.array([[law.z_score(chosen) for law in laws] for chosen in leading(orderings)])
-
-    random = shuffles._replace(total=SHUFFLES, exact=False)
-    shuffled = np.vstack([scores(draw(random, first, _AT_A_TIME)) for first in range(0, SHUFFLES, _AT_A_TIME)])
-    as_high = (shuffled >= scores(shuffles.ages[None]) - 1e-9).sum(axis=0)
-    return list(map(float, random.p_value(as_high, SHUFFLES)))
+        leading[first : first + _AT_A_TIME] |= strength >= cut - TIE  # ties are kept, so that no name decides

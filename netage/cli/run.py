@@ -1,41 +1,23 @@
-"""The command line: a thin layer over the Python interface, which it loads only once a command runs."""
+"""The commands that make a result."""
 
-import logging
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import netage
+from netage.cli import options
+from netage.cli.options import Jobs, Quiet, log_to_terminal
 from netage.errors import InputError
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 _EXTENSIONS = {".gz", ".bz2", ".xz", ".zip"}
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the result.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same tables.")]
-Jobs = Annotated[int | None, typer.Option(help="The most workers to use.", show_default="every core")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a result that is in the folder.")]
-Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress, only the summary.")]
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"netage {netage.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _netage(
-    _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Find the genes whose place in the protein interaction network changes with age."""
-
-
-@app.command()
 def run(
     network: Annotated[Path, typer.Option(metavar="FILE", help="Interactions, one pair of genes a row.")],
     expression: Annotated[Path, typer.Option(metavar="FILE", help="Log-scale expression, genes × samples.")],
@@ -44,6 +26,10 @@ def run(
     truth: Annotated[
         list[str] | None,
         typer.Option(metavar="[NAME=]FILE", help="Known aging genes. Repeat for several sets."),
+    ] = None,
+    negative_control: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]FILE", help="A set that is scored, but never picks a threshold."),
     ] = None,
     method: Annotated[
         list[str] | None,
@@ -74,13 +60,22 @@ def run(
     network_columns: Annotated[
         str | None, typer.Option(metavar="A,B", help="The network's two gene columns, by name or number from 1.")
     ] = None,
+    go: Annotated[Path | None, typer.Option(metavar="FILE", help=options.GO_HELP)] = None,
+    ontology: options.OntologyFile = None,
+    evidence: options.Evidence = None,
+    exclude_evidence: options.ExcludeEvidence = None,
+    namespace: options.Namespace = None,
+    taxon: options.Taxon = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Analyse a network and expression at many ages."""
-    _log_to_terminal(quiet)
+    log_to_terminal(quiet)
+    reading = ontology, evidence, exclude_evidence, namespace, taxon
+    if go is None and any(reading):
+        raise InputError("--ontology, --evidence, --exclude-evidence, --namespace and --taxon need annotations: --go.")
     study = netage.Study(
         netage.read_network(network, columns=_columns(network_columns)),
         netage.read_expression(expression, samples, detection=detection),
@@ -90,7 +85,9 @@ def run(
     result = netage.analyze(
         study,
         methods=method or None,
-        truth={name: netage.read_genes(file) for name, file in _truth_files(truth or []).items()},
+        truth=_named_sets(truth or []),
+        negative_control=_named_sets(negative_control or []),
+        go=None if go is None else options.annotations(go, *reading),
         thresholds=thresholds,
         centralities=centrality or None,
         permutations=permutations,
@@ -103,10 +100,9 @@ def run(
     _conclude(result.summary(), out)
 
 
-@app.command()
 def demo(out: Out, seed: Seed = 0, jobs: Jobs = None, overwrite: Overwrite = False, quiet: Quiet = False) -> None:
     """Run every method on simulated data with planted aging genes."""
-    _log_to_terminal(quiet)
+    log_to_terminal(quiet)
     simulation = netage.simulate(seed=seed)
     truth = {"simulated": simulation.truth}
     result = netage.analyze(
@@ -139,7 +135,7 @@ def _columns(argument: str | None) -> list[str | int] | None:
     return [int(word) - 1 if word.strip().isdecimal() else word for word in argument.split(",")] if argument else None
 
 
-def _truth_files(arguments: list[str]) -> dict[str, Path]:
+def _named_sets(arguments: list[str]) -> dict[str, "netage.GeneSet"]:
     files: dict[str, Path] = {}
     for argument in arguments:
         name, named, path = argument.partition("=")
@@ -148,20 +144,5 @@ def _truth_files(arguments: list[str]) -> dict[str, Path]:
             file = Path(argument)
             name = (file.with_suffix("") if file.suffix.lower() in _EXTENSIONS else file).stem
         if files.setdefault(name, file) != file:
-            raise InputError(f"{file}: another ground-truth set is also called {name!r}. Name it: --truth NAME={file}")
-    return files
-
-
-def _log_to_terminal(quiet: bool) -> None:
-    if not quiet:
-        logging.basicConfig(format="%(message)s")
-        logging.getLogger("netage").setLevel(logging.INFO)
-
-
-def main() -> None:
-    """Run the command line. Bad input exits with status 2 and one message."""
-    try:
-        app(prog_name="netage")
-    except InputError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+            raise InputError(f"{file}: another ground-truth set is also called {name!r}. Name it: NAME={file}")
+    return {name: netage.read_genes(file) for name, file in files.items()}

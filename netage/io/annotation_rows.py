@@ -1,0 +1,132 @@
+"""The layouts of annotation files: GAF, NCBI's gene2go, a table of genes and terms, and GMT."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.cells import column_key
+from netage.io.files import FilePath
+from netage.io.genes import gene_column
+from netage.io.tables import Row, read_ragged
+from netage.source import Source
+
+MAX_ANNOTATIONS = 20_000_000
+
+_GO_ID = re.compile(r"GO:\d{7}", re.IGNORECASE)
+_GO_ID_IN_NAME = re.compile(r"(.*?) *\((GO:\d{7})\)")  # as Enrichr's libraries write it
+_LOOK_AHEAD = 200
+_FIELDS = {
+    "term": ("goid", "go", "goterm", "gotermaccession", "termid", "term"),
+    "name": ("gotermname", "goname", "termname", "name1006", "goterm", "term"),
+    "evidence": ("evidence", "evidencecode", "gotermevidencecode"),
+    "namespace": ("ontology", "namespace", "aspect", "category", "godomain", "namespace1003"),
+    "qualifier": ("qualifier",),
+    "taxon": ("taxid", "taxon"),
+}
+
+
+class Layout(NamedTuple):
+    """Where each field stands in a row, and how many cells a whole row has at least."""
+
+    kind: str
+    columns: dict[str, int]
+    width: int
+
+
+_GAF = Layout("GAF", {"gene": 2, "qualifier": 3, "term": 4, "evidence": 6, "namespace": 8, "taxon": 12}, 15)
+_GENE2GO = Layout(
+    "gene2go", {"taxon": 0, "gene": 1, "term": 2, "evidence": 3, "qualifier": 4, "name": 5, "namespace": 7}, 8
+)
+
+
+def annotation_rows(path: FilePath, taxon: int | None) -> tuple[pd.DataFrame, Source]:
+    """A row for each annotation of this species: ``gene``, ``term``, and what else the layout tells."""
+    source, rows = read_ragged(path)
+    rows = (row for row in rows if not row.cells[0].startswith("!"))
+    top = list(islice(rows, _LOOK_AHEAD))
+    if not top:
+        raise InputError(f"{source}: is empty. Check that it was saved or downloaded whole.")
+    layout, skipped = _recognise(top, source)
+    body = (row for row in chain(top[skipped:], rows) if not row.cells[0].startswith("#"))
+    if taxon is not None and "taxon" not in layout.columns:
+        raise InputError(f"{source}: names no species, so none can be chosen. Leave out --taxon.")
+    cells = _sets(body, source) if layout.kind == "GMT" else _fields(body, layout, taxon, source)
+    table = pd.DataFrame(islice(cells, MAX_ANNOTATIONS + 1), columns=list(layout.columns), dtype=object)
+    if len(table) > MAX_ANNOTATIONS:
+        raise InputError(f"{source}: is over the limit of {MAX_ANNOTATIONS:,} annotations. Choose one --taxon.")
+    # Entrez numbers belong to one species each, but symbols do not.
+    if layout is _GAF and len(species := {_species(cell) for cell in set(table["taxon"])}) > 1:
+        raise InputError(f"{source}: has several species ({examples(sorted(species))}). Choose one with --taxon.")
+    return table, source
+
+
+def _recognise(top: list[Row], source: Source) -> tuple[Layout, int]:
+    """The layout, and how many rows stand above its first annotation."""
+    for index, row in enumerate(top):
+        cells = [cell.strip() for cell in row.cells]
+        terms = [column for column, cell in enumerate(cells) if _GO_ID.fullmatch(cell)]
+        if not terms:
+            continue
+        if terms[0] == 4 and len(cells) > 8 and cells[8].upper() in ("P", "F", "C"):
+            return _GAF, index
+        if terms[0] == 2 and len(cells) == _GENE2GO.width and cells[0].isdecimal() and cells[1].isdecimal():
+            return _GENE2GO, index
+        header = [column_key(cell) for cell in top[index - 1].cells] if index else []
+        if len(header) > max(terms[0], 1) and header[terms[0]] in _FIELDS["term"]:
+            return _headed(header, terms[0], source), index
+        if len(cells) == 2:
+            return Layout("table", {"term": terms[0], "gene": 1 - terms[0]}, 2), index
+        if terms[0]:
+            raise InputError(
+                f"{source}, line {row.line}: is not GAF, gene2go or GMT. If it is a table, head its columns "
+                "'gene' and 'go_id'."
+            )
+        break
+    first = next((index for index, row in enumerate(top) if any(cell.strip() for cell in row.cells[2:])), None)
+    if first is None:
+        raise InputError(f"{source}: holds no annotations. Give a GAF, gene2go or GMT file.")
+    return Layout("GMT", {"term": 0, "name": 1, "gene": 2}, 3), first
+
+
+def _headed(header: list[str], term: int, source: Source) -> Layout:
+    columns = {"term": term}
+    for field, keys in _FIELDS.items():
+        if found := [header.index(key) for key in keys if key in header and header.index(key) != term]:
+            columns.setdefault(field, found[0])
+    others = ["" if column in columns.values() else key for column, key in enumerate(header)]
+    columns["gene"] = gene_column(others, source)
+    return Layout("table", columns, max(columns.values()) + 1)
+
+
+def _fields(rows: Iterator[Row], layout: Layout, taxon: int | None, source: Source) -> Iterator[tuple[str, ...]]:
+    fields, wanted = itemgetter(*layout.columns.values()), str(taxon)
+    for line, cells in rows:
+        if len(cells) < layout.width:
+            raise InputError(
+                f"{source}, line {line}: has {len(cells)} cells where a {layout.kind} row has {layout.width}. "
+                "The file may be cut short; download or save it again."
+            )
+        if taxon is None or _species(cells[layout.columns["taxon"]]) == wanted:
+            yield fields(cells)
+
+
+def _species(cell: str) -> str:
+    """The gene's own species. GAF adds that of an interacting organism after a bar."""
+    return cell.partition("|")[0].rpartition(":")[2].strip()
+
+
+def _sets(rows: Iterator[Row], source: Source) -> Iterator[tuple[str, ...]]:
+    for line, cells in rows:
+        if len(cells) < 2:
+            raise InputError(f"{source}, line {line}: is not a GMT row, which has a name, a description and genes.")
+        term, description = cells[0].strip(), cells[1].strip()
+        if named := _GO_ID_IN_NAME.fullmatch(term):
+            description, term = named.groups()
+        elif description.lower().startswith(("http://", "https://")) or description.lower() == "na":
+            description = ""
+        yield from ((term, description, gene) for gene in cells[2:] if gene)

@@ -1,0 +1,52 @@
+"""Tables, arrays and records as open files that read back exactly."""
+
+import gzip
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+DAMAGED = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
+_COMPRESSION = 1  # higher levels take several times as long, for files a tenth smaller
+
+
+def write_record(record: Mapping[str, Any], path: Path) -> None:
+    path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+
+
+def read_record(path: Path, kind: str) -> dict[str, Any] | None:
+    """The record in this file, if it is there and is of this format."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and record.get("format") == kind else None
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    text = table.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n").encode()
+    path.write_bytes(gzip.compress(text, _COMPRESSION, mtime=0) if path.suffix == ".gz" else text)
+
+
+def read_table(path: Path, types: Mapping[str, type]) -> pd.DataFrame:
+    # Read as text, a gene called NA stays one, and Python's float() gives back every digit that was written.
+    table = pd.read_csv(path, sep="\t", dtype=object, na_filter=False)
+    flags = {name: table[name] == "True" for name, kind in types.items() if kind is bool}
+    return table.assign(**flags).astype({name: types.get(name, str) for name in table.columns})
+
+
+def write_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    with path.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
+        return dict(archive)
