@@ -41,3 +41,19 @@ def write(tmp_path):
         return tmp_path / name
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def planted():
+    """A study with enough power for picks, and its result with a ground-truth set and a negative control."""
+    simulation = netage.simulate(genes=300, planted=25)
+    study = simulation.study()
+    result = netage.analyze(
+        study,
+        methods=["induced", "netwalk", "netwalk-star"],
+        truth={"known": simulation.truth},
+        negative_control={"control": sorted(simulation.planted)[:12] + list(study.genes[:20])},
+        thresholds=10,
+        permutations=20_000,
+    )
+    return simulation, result

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from orbitsi.orbit import EVOKEOrbitCounter
+from scipy import stats
 
 AFFECTED = """1 2 2 2 3 4 3 3 4 3 4 4 4 4 3 4 6 5 4 5 6 6 4 4 4 5 7 4 6 6 7 4 6 6 6 5 6
 7 7 5 7 6 7 6 5 5 6 8 7 6 6 8 6 9 5 6 4 6 6 7 8 6 6 8 7 6 7 7 8 5 6 6 4"""
@@ -101,3 +102,33 @@ def hotnet2_snapshots(graph, scores, thresholds, restart=0.4):
         arcs = nx.DiGraph(np.argwhere(exchanged >= cut * (1 - 1e-11)).tolist())
         hot = [genes[i] for part in nx.strongly_connected_components(arcs) if len(part) > 1 for i in part]
         yield edge_set(graph.subgraph(hot).edges)
+
+
+def gdd_agreement(first, second):
+    def normalised(counts):
+        touching = pd.Series(counts[counts > 0]).value_counts()
+        scaled = touching / touching.index
+        return scaled / scaled.sum()
+
+    pairs = zip(evoke_orbits(first).T, evoke_orbits(second).T, strict=True)
+    differences = [normalised(one).sub(normalised(other), fill_value=0) for one, other in pairs]
+    return np.mean([1 - np.linalg.norm(difference) / math.sqrt(2) for difference in differences])
+
+
+def strata(study):
+    degrees = zip(study.network.degree, study.measured, strict=True)
+    return pd.Series([f"{math.floor(2 * math.log2(degree))} {measured}" for degree, measured in degrees], study.genes)
+
+
+def matched_law(stratum, genes, truth):
+    """The chance of each overlap from 0 up. `stratum` is a Series over the background's genes."""
+    law = np.ones(1)
+    for members in map(set, stratum.groupby(stratum).groups.values()):
+        known, drawn = len(members & set(truth)), len(members & set(genes))
+        law = np.convolve(law, stats.hypergeom.pmf(np.arange(known + 1), len(members), known, drawn))
+    return law
+
+
+def matched_draw(stratum, genes, random):
+    """A random set with as many genes in each stratum."""
+    return stratum.index[pd.Series(stratum.index.isin(genes)).groupby(stratum.to_numpy()).transform(random.permutation)]

@@ -115,6 +115,38 @@ def test_the_demo_says_it_is_simulated_and_what_it_recovered(command):
     assert all(f"{method} recovered" in summary for method in netage.METHODS)
 
 
+def test_each_further_command_adds_what_its_python_twin_gives(command):
+    genes = sorted(netage.read_network("network.tsv").genes)
+    Path("go.gmt").write_text("".join(f"T{first}\t\t" + "\t".join(genes[first::4]) + "\n" for first in range(4)))
+    Path("control.txt").write_text("\n".join(genes[:20]))
+    sets = ["--truth", "genes.txt", "--negative-control", "control.txt", "--go", "go.gmt"]
+    status, summary, _ = command(*QUICK, *sets, "--method", "netwalk", "--method", "induced")
+    assert (status, "Negative control control" in summary, "GO: 4 terms" in summary) == (0, True, True)
+    result = netage.load_result("out")
+    twins = {
+        "enrich --go go.gmt": [netage.enrich(result, "go.gmt")],
+        "gsea --go go.gmt --centrality degree --min-size 5": [
+            netage.gsea(result, "go.gmt", centrality="degree", min_size=5)
+        ],
+        "compare --size 5": [netage.compare_methods(result, size=5)],
+        "candidates": [netage.novel_candidates(result)],
+        "topology --instances 1 --threshold 2": [netage.measure_topology(result, instances=1, threshold=2)],
+        "controls --shuffles 3 --rewirings 2 --rewiring degree --halves 2": [
+            netage.shuffling_control(result, shuffles=3),
+            netage.rewiring_control(result, kinds="degree", rewirings=2),
+            netage.stability_control(result, halves=2),
+        ],
+    }
+    for line, supplements in twins.items():
+        status, summary, _ = command(*line.split(), "out")
+        assert status == 0
+        for supplement in supplements:
+            assert supplement.summary() in summary
+            assert netage.load_result("out").supplements[supplement.name].record == supplement.record
+    assert command("topology", "out")[0] == command("compare", "nowhere")[0] == 2
+    assert "need annotations: --go" in command(*QUICK, "--ontology", "go.obo")[2]
+
+
 def test_a_killed_run_leaves_no_result_and_can_be_started_again(command):
     with subprocess.Popen([sys.executable, "-m", "netage", "run", *INPUTS, "--quiet"]) as process:
         while process.poll() is None and not list(Path("out").glob(".netage-work/*/*")):

@@ -1,19 +1,17 @@
-import math
-
 import numpy as np
-import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import netage
+from netage.seeds import generator
 from netage.trends.shuffles import draw, plan_shuffles
 from netage.validation import MatchedLaw, Picker
+from netage.validation.held_out import held_out
 from netage.validation.shuffled import shuffled_p
-
-
-def strata(study):
-    degrees = zip(study.network.degree, study.measured, strict=True)
-    return pd.Series([f"{math.floor(2 * math.log2(degree))} {measured}" for degree, measured in degrees], study.genes)
+from netage.validation.tails import tail_table, upper_tail
+from tests.oracles import matched_draw, matched_law, strata
 
 
 def test_the_plain_test_equals_fishers(study):
@@ -74,3 +72,68 @@ def test_the_pick_is_the_lowest_q_then_the_fewest_nodes():
     truth, called = genes < 20, np.array([genes > 150, genes < 15, genes < 15, genes < 80])
     assert Picker(called, np.array([1, 30, 20, 40]), truth).pick() == 3
     assert Picker(called[:1], np.array([1]), truth).pick() is None
+
+
+@given(st.lists(st.tuples(st.integers(0, 900), st.floats(0, 1), st.floats(0, 1)), min_size=1, max_size=6))
+def test_tails_equal_the_convolution_of_scipys_laws(shapes):
+    sizes, known, drawn = np.array([(size, int(a * size), int(b * size)) for size, a, b in shapes]).T
+    law = np.ones(1)
+    for size, marked, taken in zip(sizes, known, drawn, strict=True):
+        law = np.convolve(law, stats.hypergeom.pmf(np.arange(marked + 1), size, marked, taken) if size else [1])
+    wanted = np.append(law[::-1].cumsum()[::-1], 0)
+    np.testing.assert_allclose(upper_tail(sizes, known, drawn, np.arange(len(wanted))), wanted, rtol=1e-9, atol=1e-280)
+
+
+def test_the_table_of_tails_equals_scipys():
+    known = np.array([0, 2, 70, 4000, 9000])
+    table, start = tail_table(9000, known, 600)
+    for first, last, marked in zip(start, start[1:], known, strict=False):
+        wanted = stats.hypergeom.sf(np.arange(last - first) - 1, 9000, marked, 600)
+        np.testing.assert_allclose(table[first:last], wanted, rtol=1e-9, atol=1e-280)
+
+
+def test_the_held_out_test_follows_its_definition(planted):
+    _, result = planted
+    study, called = result.study, result.called["netwalk-star"]
+    nodes = result.sweeps["netwalk-star"].sizes()["nodes"].tolist()
+    members = generator(0, "folds").permutation(sorted(result.truth["known"]))
+    observed, law = 0, np.ones(1)
+    for fold in (set(members[first::5]) for first in range(5)):
+        rest, lists = set(members) - fold, [set(study.genes[row]) for row in called]
+        p = [stats.hypergeom.sf(len(genes & rest) - 1, len(study.genes), len(rest), len(genes)) for genes in lists]
+        q, _, pick = min(zip(stats.false_discovery_control(p), nodes, range(10), strict=True))
+        if q <= 0.01:
+            observed += len(lists[pick] & fold)
+            law = np.convolve(law, matched_law(strata(study), lists[pick], fold))
+    row = result.overlaps.query("method == 'netwalk-star' and picked").iloc[0]
+    assert row["held_out_observed"] == observed > 5
+    assert row["held_out_expected"] == pytest.approx(law @ np.arange(len(law)))
+    assert row["held_out_law_p"] == row["held_out_p"] == pytest.approx(law[observed:].sum())
+    assert row["verdict"] == "overlap"
+
+
+def test_random_sets_pass_the_held_out_test_no_more_often_than_its_level():
+    """Hubs are favoured on both sides, so nearly every set picks; the lists differ enough to reward picking."""
+    study = netage.simulate(genes=2000).study()
+    random, degree, stratum = np.random.default_rng(0), study.network.degree, strata(study)
+    called = random.random((60, 2000)) < degree / (degree + 30)
+    hubs = random.choice(study.genes, 120, replace=False, p=degree / degree.sum())
+    circular, fair = [], []
+    for seed in range(200):
+        law = MatchedLaw(study, study.genes.isin(matched_draw(stratum, hubs, random)))
+        picker = Picker(called, np.arange(60), law.truth)
+        circular.append(law.overlap(called[picker.pick() - 1]).matched_p)
+        fair.append(held_out([picker], law, seed).p)
+    for level in (0.01, 0.05):
+        assert np.mean(np.array(fair) <= level) <= level + 2 * np.sqrt(level / 200)
+        assert np.mean(np.array(circular) <= level) > 5 * level
+
+
+def test_a_set_that_is_nearly_the_pickers_is_held_out_too(study):
+    truth = np.arange(150) < 8
+    picker = Picker(np.array([np.arange(150) < 5, np.arange(150) > 100]), np.ones(2), truth)
+    alike = MatchedLaw(study, np.arange(150) < 5)
+    assert picker.pick() == 1
+    assert held_out([picker], alike, 0).observed == 5
+    # With two genes in common, hiding either leaves no pick.
+    assert held_out([Picker(picker.called, np.ones(2), np.arange(150) < 2)], alike, 0).observed == 3

@@ -91,7 +91,7 @@ def _summary(keys: list[Key], overviews: list[pd.DataFrame], count: int) -> Iter
     for key, overview in zip(keys, overviews, strict=True):
         yield f"  {label(key)}:"
         for words, row in zip(("all", "specific"), overview.to_dict("records"), strict=False):
-            rate = f", false discovery rate {row['fdr']:.2g}" if row["observed"] else ""
+            rate = f", false discovery rate {row['fdr']:.3f}" if row["observed"] else ""
             yield (
                 f"    {words}: {row['observed']:,}, against a mean of {row['mean']:.1f} and at most {row['most']:,}; "
                 f"p = {row['empirical_p']:.2g}{rate}"

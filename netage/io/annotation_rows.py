@@ -69,6 +69,8 @@ def _recognise(top: list[Row], source: Source) -> tuple[Layout, int]:
     """The layout, and how many rows stand above its first annotation."""
     for index, row in enumerate(top):
         cells = [cell.strip() for cell in row.cells]
+        if cells[0].startswith(("format-version:", "[Term]")):
+            raise InputError(f"{source}: is an ontology, and names no genes. Give it as --ontology, beside a GAF file.")
         terms = [column for column, cell in enumerate(cells) if _GO_ID.fullmatch(cell)]
         if not terms:
             continue

@@ -31,7 +31,7 @@ def novel_candidates(result: Result, *, out: FilePath | None = None, overwrite: 
 
 def _find(result: Result) -> Findings:
     kinds = propagated(result)
-    keys = kinds[POOLED] + kinds[PICKS]
+    keys = [key for key in result.reported if key[0] != INDUCED]
     genes = membership(result).set_index("gene")
     holds = genes[[label(key) for key in keys]]
     novel = ~genes["known"] & (holds.sum(axis=1) == genes["sets"])
@@ -40,8 +40,8 @@ def _find(result: Result) -> Findings:
     table = genes[["sets", "measured", "specific", "expression_trend"]].assign(
         methods=by_method.sum(axis=1),
         strict=holds[strict].all(axis=1),
-        q=result.predictions.groupby("gene")["q"].min(),
-        degree=pd.Series(result.study.network.degree, result.study.genes),
+        q=result.predictions.groupby("gene")["q"].min()[genes.index],
+        degree=result.study.network.degree[result.study.genes.get_indexer(genes.index)],
         called_by=[";".join(holds.columns[row]) for row in holds.to_numpy()],
         **{column: [_search(gene, topic) for gene in genes.index] for column, topic in _TOPICS.items()},
     )[novel]

@@ -14,7 +14,7 @@ from netage.result.summary import in_words, overlap_in_words
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED, UNION, join
 from netage.supplements.differences import EXPRESSION, differences
-from netage.supplements.lists import INDUCED, PICKS, Key, checked_result, label, prediction_lists, unions
+from netage.supplements.lists import INDUCED, PICKS, Key, checked_result, label, parts, prediction_lists, unions
 from netage.trends import Calls
 from netage.validation import MatchedLaw, Picker
 from netage.validation.overlaps import shares
@@ -78,9 +78,9 @@ def _find(result: Result, size: int | None) -> Findings:
 
 def _pairs(result: Result, lists: Mapping[Key, Calls]) -> pd.DataFrame:
     """A union is left out beside its own parts, which it cannot but overlap."""
-    rows, parts = [], unions(result)
+    rows, members = [], unions(result)
     for first, second in combinations(lists, 2):
-        if first not in parts.get(second, []):
+        if first not in members.get(second, []):
             found = MatchedLaw(result.study, lists[second].predicted).overlap(lists[first].predicted)
             names = {"first": label(first), "second": label(second)}
             sizes = {"first_size": found.size, "second_size": found.truth_size}
@@ -99,9 +99,8 @@ def _truth(result: Result, lists: Mapping[Key, Calls], laws: Mapping[str, Matche
         if method != INDUCED and name not in controls
     ]
     picking = set(result.overlaps["truth"][result.overlaps["picked"]])
-    for union, keys in unions(result).items():
-        parts = [(result.reported[key], int(lists[key].predicted.sum())) for key in keys]
-        genes = GeneList(lists[union], parts, dict.fromkeys(laws, pickers) if union[1] == PICKS else {})
+    for union in unions(result):
+        genes = GeneList(lists[union], parts(result, union), dict.fromkeys(laws, pickers) if union[1] == PICKS else {})
         for row in score_list(genes, laws, result.shuffles, result.study.measured.to_numpy()):
             picked = union[1] == PICKS and row["truth"] in picking
             names = {"method": UNION, "subnetwork": union[1]}
@@ -113,9 +112,9 @@ def _truth(result: Result, lists: Mapping[Key, Calls], laws: Mapping[str, Matche
 
 def _sets(result: Result, lists: Mapping[Key, Calls], genes: pd.DataFrame) -> pd.DataFrame:
     """A union's unique genes are those that no list outside it holds."""
-    rows, parts = [], unions(result)
+    rows, members = [], unions(result)
     for key, calls in lists.items():
-        inside = genes[[label(part) for part in parts.get(key, [key])]].sum(axis=1)
+        inside = genes[[label(part) for part in members.get(key, [key])]].sum(axis=1)
         unique = genes[inside == genes["sets"]]
         counts = count_apart(calls, result.study.measured.to_numpy())
         rows.append({"gene_set": label(key), **counts, "unique": len(unique), "unique_known": unique["known"].sum()})

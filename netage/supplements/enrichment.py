@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from netage.arrays import Bools
 from netage.io import Annotations, read_annotations
 from netage.io.files import FilePath
 from netage.parallel import run_tasks, workers
@@ -18,20 +16,18 @@ from netage.result import Result
 from netage.result.summary import VERDICTS
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.seeds import generator
-from netage.supplements.lists import checked_result, label, prediction_lists
+from netage.supplements.lists import Key, checked_result, label, parts, prediction_lists
 from netage.validation import OVERLAP_LEVEL
-from netage.validation.overlaps import plain_p, shares
-from netage.validation.scoring import NO_EVIDENCE, OVERLAP, with_q
+from netage.validation.scoring import OVERLAP, verdicts, with_q
+from netage.validation.shuffled import leading_genes
+from netage.validation.term_overlaps import term_overlaps
 from netage.validation.terms import ENRICHED, TermTest
 
-# Random sets are drawn until each overlap has been reached this often (Besag and Clifford 1991), or until one
-# that never was would pass the correction alone.
-_ENOUGH_REACHED = 20
-_DRAWS_AT_A_TIME = 100
-_DRAWS_PER_ROW, _LEAST_LIMIT = 200, 1000
+_DRAWS_PER_ROW = 200  # then an overlap that no draw reaches passes the correction alone
 _OVERLAPS = (
     *("gene_set", "truth", "terms", "truth_terms", "observed", "of_union", "of_smaller", "expected", "p", "q"),
-    *("random_sets", "random_terms", "matched_expected", "matched_p", "matched_q", "verdict"),
+    *("matched_draws", "matched_terms", "matched_expected", "matched_p", "matched_q"),
+    *("shuffled_draws", "shuffled_terms", "shuffled_expected", "shuffled_p"),
 )
 
 
@@ -68,48 +64,26 @@ def about(go: Annotations) -> dict[str, Any]:
 
 
 def _find(result: Result, go: Annotations, jobs: int | None, progress: bool) -> Findings:
-    test = TermTest(go, result.study)
-    predictions = {label(key): calls.predicted for key, calls in prediction_lists(result).items()}
-    sets = predictions | {name: result.study.members(genes) for name, genes in result.truth.items()}
+    test, lists = TermTest(go, result.study), prediction_lists(result)
+    truth = {name: result.study.members(genes) for name, genes in result.truth.items()}
+    sets = {label(key): calls.predicted for key, calls in lists.items()} | truth
+    known = np.array([test.marked(test.plain_terms(genes)) for genes in truth.values()])
+
+    def against_truth(key: Key) -> pd.DataFrame:
+        leading, random = leading_genes(parts(result, key), result.shuffles), generator(result.parameters.seed, *key)
+        rows = term_overlaps(
+            test, lists[key].predicted, leading, known, _DRAWS_PER_ROW * len(lists) * len(known), random
+        )
+        return rows.assign(gene_set=label(key), truth=list(truth))
+
     with workers(jobs):
         tables = dict(zip(sets, run_tasks(test.table, ((genes,) for genes in sets.values())), strict=True))
-        plain = {name: test.terms.index.isin(rows["term"][rows["q"] <= OVERLAP_LEVEL]) for name, rows in tables.items()}
-        known = {name: plain[name] for name in result.truth}
-        limit = max(_LEAST_LIMIT, _DRAWS_PER_ROW * len(predictions) * len(known))
-        tasks = [(test, name, sets[name], plain[name], known, limit, result.parameters.seed) for name in predictions]
-        by_list = track(run_tasks(_term_overlaps, tasks), len(tasks), "GO terms", show=progress)
-        overlaps = pd.DataFrame([row for rows in by_list for row in rows], columns=list(_OVERLAPS))
-    overlaps = with_q(overlaps, "", "matched_")
-    overlaps["verdict"] = np.where(overlaps["matched_q"] <= OVERLAP_LEVEL, OVERLAP, NO_EVIDENCE)
+        tasks = [(key,) for key in lists if truth]
+        rows = list(track(run_tasks(against_truth, tasks), len(tasks), "shared GO terms", show=progress))
+    overlaps = with_q(pd.concat(rows or [pd.DataFrame()], ignore_index=True).reindex(columns=_OVERLAPS), "", "matched_")
+    overlaps["verdict"] = verdicts(overlaps)
     terms = pd.concat(tables, names=["gene_set"]).reset_index("gene_set")
     return {"terms": terms, "overlaps": overlaps}, _summary(go, test, tables, overlaps)
-
-
-def _term_overlaps(
-    test: TermTest, name: str, genes: Bools, found: Bools, known: Mapping[str, Bools], limit: int, seed: int
-) -> list[dict[str, Any]]:
-    """One list's terms against each ground-truth set's, and against those of random sets of its degrees."""
-    if not known:
-        return []
-    truth_terms = np.array(list(known.values()))
-    observed = (truth_terms & found).sum(axis=1)
-    random_terms = test.random_terms(genes, generator(seed, "terms", name))
-    counts: list[int] = []
-    shared, reached = [], np.zeros(len(known), int)
-    while len(counts) < limit and reached.min() < _ENOUGH_REACHED:
-        for terms in islice(random_terms, _DRAWS_AT_A_TIME):
-            counts.append(len(terms))
-            shared.append(truth_terms[:, terms].sum(axis=1))
-            reached += shared[-1] >= observed
-    sizes = truth_terms.sum(axis=1)
-    columns = {
-        **{"gene_set": name, "truth": list(known), "terms": found.sum(), "truth_terms": sizes, "observed": observed},
-        **shares(observed, found.sum(), sizes),
-        **{"expected": found.sum() * sizes / len(found), "p": plain_p(truth_terms, found)},
-        **{"random_sets": len(counts), "random_terms": np.median(counts), "matched_expected": np.mean(shared, axis=0)},
-        "matched_p": (reached + 1) / (len(counts) + 1),
-    }
-    return [{str(column): value for column, value in row.items()} for row in pd.DataFrame(columns).to_dict("records")]
 
 
 def _summary(
@@ -129,8 +103,13 @@ def _summary(
         for row in overlaps[(overlaps["gene_set"] == name) & (overlaps["verdict"] == OVERLAP)].itertuples():
             yield (
                 f"    terms of {row.truth}: {VERDICTS[OVERLAP]} ({row.observed:,} shared, {row.matched_expected:.1f} "
-                f"for random genes of these degrees; matched q = {row.matched_q:.2g})"
+                f"expected at these degrees; matched q = {row.matched_q:.2g}; shuffled p = {row.shuffled_p:.2g})"
             )
     if len(overlaps):
         other = " other" * bool((overlaps["verdict"] == OVERLAP).any())
-        yield f"No{other} list shares more terms with a ground-truth set than random genes of its degrees do."
+        yield f"No{other} list shares more terms with a ground-truth set than both random genes and shuffled ages give."
+        yield (
+            f"Neighbours share functions: under shuffled ages, a list still has a median of "
+            f"{overlaps['shuffled_terms'].median():,.0f} terms by the plain test. A term describes its list, and does "
+            "not show that the list is about age."
+        )

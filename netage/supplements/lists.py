@@ -8,6 +8,7 @@ from netage.errors import InputError, chosen
 from netage.result import Result
 from netage.result.tables import POOLED, UNION
 from netage.trends import Calls
+from netage.validation.shuffled import Parts
 
 INDUCED = "induced"
 PICKS = "picks"
@@ -42,6 +43,11 @@ def prediction_lists(result: Result) -> dict[Key, Calls]:
     lists = {key: result.calls(*key) for key in result.reported}
     joined = {name: Calls(*np.any([lists[key] for key in keys], axis=0)) for name, keys in unions(result).items()}
     return lists | joined
+
+
+def parts(result: Result, key: Key) -> Parts:
+    """What a list or a union is made of."""
+    return [(result.reported[part], len(result.genes(*part))) for part in unions(result).get(key, [key])]
 
 
 def chosen_methods(result: Result, methods: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Preranked GSEA (Subramanian et al. 2005) of the genes by signed trend, through gseapy."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -112,7 +113,8 @@ def _prerank(ranking: "pd.Series[float]", terms: Mapping[int, Iterable[int]], se
     scores = pd.Series(ranking.to_numpy() + np.linspace(1e-11, 0, len(ranking))).rename("G{}".format)
     sets = {f"T{term}": [f"G{place}" for place in places] for term, places in terms.items()}
     options = {"min_size": 1, "max_size": len(scores), "method": "multilevel", "threads": 1, "no_plot": True}
-    found = gseapy.prerank(scores, sets, seed=seed % 2**31, **options).res2d
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of its use of pandas
+        found = gseapy.prerank(scores, sets, seed=seed % 2**31, **options).res2d
     names = dict(zip(scores.index, ranking.index, strict=True))
     table = found[["ES", "NES", "NOM p-val"]].astype(float).set_axis(["es", "nes", "p"], axis=1)
     table["leading_genes"] = [

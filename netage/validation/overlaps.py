@@ -70,7 +70,7 @@ class MatchedLaw:
         self.sizes = np.bincount(self.stratum)
         self.known = self.drawn(truth)
 
-    def drawn(self, genes: Bools) -> Ints:
+    def drawn(self, genes: Bools | Ints) -> Ints:
         """How many of the genes lie in each stratum."""
         return np.bincount(self.stratum[genes], minlength=len(self.sizes))
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from netage.arrays import Bools, Floats
+from netage.arrays import Bools
 from netage.trends import Calls
 from netage.trends.correction import benjamini_hochberg
 from netage.trends.shuffles import Shuffles
+from netage.validation.held_out import HeldOut, held_out
 from netage.validation.overlaps import MatchedLaw
-from netage.validation.selection import OVERLAP_LEVEL, HeldOut, Picker, held_out
-from netage.validation.shuffled import shuffled_p
+from netage.validation.selection import OVERLAP_LEVEL, Picker
+from netage.validation.shuffled import Parts, shuffled_p
 
 OVERLAP, NO_EVIDENCE = "overlap", "no evidence"
 
@@ -22,7 +22,7 @@ class GeneList(NamedTuple):
     """The predictions of one reported subnetwork, or of several together."""
 
     calls: Calls
-    parts: Sequence[tuple[Floats, int]]  # each subnetwork's centralities, and how many genes it predicts
+    parts: Parts
     pickers: Mapping[str, Sequence[Picker]]  # for each set to be scored: the choices behind the list, if any
 
 
@@ -45,7 +45,7 @@ def score_list(
     rows = []
     for (truth, law), shuffled in zip(laws.items(), shuffled_p(genes.parts, shuffles, [*laws.values()]), strict=True):
         found, pickers = law.overlap(genes.calls.predicted), genes.pickers.get(truth)
-        fair = held_out(pickers, law, shuffles.seed) if pickers else HeldOut(np.nan, np.nan, np.nan)
+        fair = held_out(pickers, law, shuffles.seed) if pickers else HeldOut()
         rows.append(
             {"truth": truth, "shuffled_p": shuffled, **asdict(found), **count_apart(genes.calls, measured)}
             | {"precision": found.precision, "recall": found.recall, "f_score": found.f_score}
@@ -59,8 +59,13 @@ def judge(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         return table
     table = with_q(table, "", "matched_", "held_out_")
-    failed = (table[["matched_q", "shuffled_p", "held_out_q"]] > OVERLAP_LEVEL).any(axis=1)
-    return table.assign(verdict=np.where(failed, NO_EVIDENCE, OVERLAP))
+    return table.assign(verdict=verdicts(table))
+
+
+def verdicts(table: pd.DataFrame) -> list[str]:
+    """An overlap must pass every test that its row has, but for the plain one."""
+    failed = (table.filter(["matched_q", "shuffled_p", "held_out_q"]) > OVERLAP_LEVEL).any(axis=1)
+    return [NO_EVIDENCE if each else OVERLAP for each in failed]
 
 
 def with_q(table: pd.DataFrame, *tests: str) -> pd.DataFrame:

@@ -1,60 +1,31 @@
-"""The choice of one threshold for a ground-truth set (Newaz and Milenković, section 2.9), and a fair test of it."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""The choice of one threshold for a ground-truth set (Newaz and Milenković, section 2.9)."""
 
 import numpy as np
 
-from netage.arrays import Bools, Floats
-from netage.seeds import generator
+from netage.arrays import Bools, Floats, Ints
 from netage.trends.correction import benjamini_hochberg
-from netage.validation.overlaps import MatchedLaw, plain_p
-from netage.validation.tails import upper_tail
+from netage.validation.tails import tail_table
 
 OVERLAP_LEVEL = 0.01
-FOLDS = 5
 
 
-class Picker(NamedTuple):
-    """A method's sweep, and the ground-truth set that chooses among its thresholds."""
+class Picker:
+    """A method's sweep (thresholds × genes `called`, and its `nodes`), and the set that chooses among them."""
 
-    called: Bools  # thresholds × genes
-    nodes: Floats
-    truth: Bools
+    def __init__(self, called: Bools, nodes: Floats, truth: Bools) -> None:
+        self.called, self.truth, self._nodes = called, truth, nodes
+        self._by_gene, self._sizes = np.ascontiguousarray(called.T), called.sum(axis=1)
+        self._tails: dict[int, tuple[Floats, Ints]] = {}
 
-    def pick(self) -> int | None:
-        """The threshold whose genes have the lowest plain overlap q, if it is significant.
+    def pick(self, known: Ints | None = None) -> int | None:
+        """The threshold with the lowest plain overlap q, if it is significant; of equals, that of fewest nodes.
 
-        Of equals, it is the one with the fewest nodes.
+        The genes at the positions `known` stand in for the set, if they are given.
         """
-        q = benjamini_hochberg(plain_p(self.called, self.truth))
-        best = np.lexsort((self.nodes, q))[0]
+        known = np.flatnonzero(self.truth) if known is None else known
+        if len(known) not in self._tails:
+            self._tails[len(known)] = tail_table(len(self.truth), self._sizes, len(known))
+        tails, start = self._tails[len(known)]
+        q = benjamini_hochberg(tails[start[:-1] + self._by_gene[known].sum(axis=0, dtype=np.int32)])
+        best = np.lexsort((self._nodes, q))[0]
         return int(best) + 1 if q[best] <= OVERLAP_LEVEL else None
-
-
-class HeldOut(NamedTuple):
-    """The overlap summed over the folds, and its matched test."""
-
-    observed: float
-    expected: float
-    p: float
-
-
-def held_out(pickers: Sequence[Picker], law: MatchedLaw, seed: int) -> HeldOut:
-    """Score the genes of the pickers' thresholds on the law's set, with no gene both picking and scoring.
-
-    The set is split into five folds. Each is hidden from the pickers in turn, and scores what they then pick.
-    """
-    members = generator(seed, "folds").permutation(np.flatnonzero(law.truth))
-    observed, known, drawn = 0, [], []
-    for fold in range(FOLDS):
-        hidden, predicted = np.zeros((2, len(law.truth)), bool)
-        hidden[members[fold::FOLDS]] = True
-        for picker in pickers:
-            if pick := picker._replace(truth=picker.truth & ~hidden).pick():
-                predicted |= picker.called[pick - 1]
-        observed += int((predicted & hidden).sum())
-        known.append(law.drawn(hidden))
-        drawn.append(law.drawn(predicted))
-    strata = np.tile(law.sizes, FOLDS), np.concatenate(known), np.concatenate(drawn)
-    return HeldOut(observed, float(np.sum(strata[1] * strata[2] / strata[0])), float(upper_tail(*strata, observed)))

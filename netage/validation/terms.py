@@ -1,7 +1,7 @@
 """GO enrichment (Newaz and Milenković, section 2.8.2), plain and matched for degree."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,20 @@ from netage.study import Study
 from netage.study.names import locate_enough, too_few_in_common
 from netage.trends.correction import benjamini_hochberg
 from netage.validation.overlaps import strata
+from netage.validation.sampling import matched_sets
 from netage.validation.scoring import NO_EVIDENCE
 from netage.validation.selection import OVERLAP_LEVEL
 from netage.validation.tails import tail_table, upper_tail
 
 ENRICHED = "enriched"
 _LEAST_GENES = 2
+
+
+class FoundTerms(NamedTuple):
+    """The positions of the terms that pass the plain test, and their p."""
+
+    terms: Ints
+    p: Floats
 
 
 class TermTest:
@@ -46,6 +54,7 @@ class TermTest:
         self._by_gene = self.matrix.T.tocsr()
         self.background: Bools = np.diff(self._by_gene.indptr) > 0
         self._term_size = np.diff(self.matrix.indptr).astype(np.int64)
+        self._distinct_sizes = np.unique(self._term_size, return_inverse=True)
         self._stratum = strata(study)
         self._sizes = self._drawn(self.background)
         self._known = self.matrix @ np.eye(len(self._sizes), dtype=np.int64)[self._stratum]
@@ -55,7 +64,7 @@ class TermTest:
 
     def _plain_tails(self, size: int) -> tuple[Floats, Ints]:
         """For sets of this size: a term that shares k genes has the p at ``start[term] + k``."""
-        distinct, which = np.unique(self._term_size, return_inverse=True)
+        distinct, which = self._distinct_sizes
         table, start = tail_table(int(self._sizes.sum()), distinct, size)
         return table, start[which]
 
@@ -90,30 +99,26 @@ class TermTest:
         table = self.terms.iloc[touched].assign(**columns)
         return table.iloc[np.lexsort((p, matched_p))].reset_index()
 
-    def random_terms(self, genes: Bools, random: np.random.Generator) -> Iterator[Ints]:
-        """Without end: the terms that the plain test finds in a random set matched to these genes."""
-        drawn, pool = self._drawn(genes), np.flatnonzero(self.background)
-        pool = pool[np.argsort(self._stratum[pool], kind="stable")]
-        tails, start = self._plain_tails(int(drawn.sum()))
-        while True:
-            chosen = _draw_within_strata(pool, self._sizes, drawn, random.random(drawn.sum()))
-            small, p, touched = _small_p(chosen, self._by_gene.indptr, self._by_gene.indices, tails, start)
-            yield small[benjamini_hochberg(p, tests=np.full(len(p), touched)) <= OVERLAP_LEVEL]
+    def plain_terms(self, genes: Bools) -> FoundTerms:
+        """The terms that the plain test finds."""
+        members = np.flatnonzero(genes & self.background)
+        return self._passing(members, *self._plain_tails(len(members)))
 
+    def random_terms(self, genes: Bools, random: np.random.Generator) -> Iterator[FoundTerms]:
+        """Without end: the `plain_terms` of a random set with as many annotated genes in each stratum."""
+        members = np.flatnonzero(genes & self.background)
+        tails = self._plain_tails(len(members))
+        for drawn in matched_sets(self._stratum, np.flatnonzero(self.background), members, random):
+            yield self._passing(drawn, *tails)
 
-@kernel
-def _draw_within_strata(pool: Ints, sizes: Ints, drawn: Ints, uniform: Floats) -> Ints:
-    """The first steps of Fisher and Yates's shuffle, in each stratum's part of the pool."""
-    chosen = np.empty(len(uniform), np.int64)
-    first = filled = 0
-    for stratum, size in enumerate(sizes):
-        for place in range(first, first + drawn[stratum]):
-            other = place + int(uniform[filled] * (first + size - place))
-            pool[place], pool[other] = pool[other], pool[place]
-            chosen[filled] = pool[place]
-            filled += 1
-        first += size
-    return chosen
+    def _passing(self, members: Ints, tails: Floats, start: Ints) -> FoundTerms:
+        small, p, touched = _small_p(members, self._by_gene.indptr, self._by_gene.indices, tails, start)
+        passed = benjamini_hochberg(p, tests=np.full(len(p), touched)) <= OVERLAP_LEVEL
+        return FoundTerms(small[passed], p[passed])
+
+    def marked(self, found: FoundTerms) -> Bools:
+        """Whether each term is one of these."""
+        return np.isin(np.arange(len(self.terms)), found.terms)
 
 
 @kernel
