@@ -45,6 +45,7 @@ class Workload:
     expression: Path
     samples: Path
     truth: tuple[Path, ...]
+    annotations: tuple[Path, ...]
     whole_graphs: tuple[Path, ...]
     thresholds: int
     sample_size: int  # how many snapshots the slow peers are timed on

@@ -1,8 +1,14 @@
 """What a capable user would assemble without netage. Building each library's graph is not timed."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gseapy
 import igraph
 import networkit
 import numpy as np
+from goatools.go_enrichment import GOEnrichmentStudy
+from goatools.obo_parser import GODag
 from orbitsi.orbit import EVOKEOrbitCounter
 from orbitsi.orbit.orbit_converter import OrbitMatrixConverter
 
@@ -71,3 +77,35 @@ def dense_heat(network, restart=0.4):
     matrix *= -(1 - restart) / network.degree
     matrix[np.diag_indices_from(matrix)] += 1
     return np.linalg.inv(matrix)
+
+
+def gseapy_enrich(sets, terms, background):
+    for genes in sets:
+        gseapy.enrich(genes, dict(terms), background=background, no_plot=True)
+
+
+def goatools_enrich_seconds(sets, terms, background):
+    """One study serves all the sets. Its ontology has the terms and no ancestors, and reading it is not timed."""
+    by_gene = {gene: set() for gene in background}
+    for term, genes in terms.items():
+        for gene in genes:
+            by_gene[gene].add(term)
+    with TemporaryDirectory() as folder:
+        stanzas = (f"[Term]\nid: {term}\nname: {term}\nnamespace: biological_process\n\n" for term in terms)
+        Path(folder, "go.obo").write_text("".join(stanzas))
+        ontology = GODag(f"{folder}/go.obo", prt=None)
+    options = {"propagate_counts": False, "methods": ["fdr_bh"], "alternative": "greater", "log": None}
+
+    def enrich():
+        study = GOEnrichmentStudy(background, by_gene, ontology, **options)
+        for genes in sets:
+            study.run_study(genes, prt=None)
+
+    return seconds(enrich)
+
+
+def rewiring_seconds(snapshot):
+    """With igraph's own generator, which is its fastest and cannot be seeded."""
+    igraph.set_random_number_generator(None)
+    graph = igraph.Graph(_edges(snapshot).tolist())
+    return seconds(graph.rewire, 10 * graph.ecount(), repeats=5)

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import shutil
 import subprocess
@@ -167,9 +168,19 @@ def test_help_loads_no_heavy_library():
     assert all(name in done.stdout for name in (*netage.METHODS, *netage.CENTRALITIES))
 
 
-def test_the_python_example_of_the_readme_runs():
+def test_the_python_examples_of_the_docs_run():
     shutil.copy("genes.txt", "genage_human.csv")
     pd.read_csv("expression.tsv", sep="\t").to_csv("expression.tsv.gz", sep="\t", index=False)
     example = (DATA.parent / "README.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
     exec(example, {})
     assert netage.load_result("out").genes("netwalk-star")
+
+    rows = (
+        f"db\tid\t{gene}\t\tGO:000000{place % 2}\tref\tIDA\t\tP\t\t\tgene\ttaxon:1\tdate\tby\n"
+        for place, gene in enumerate(netage.read_network("network.tsv").genes)
+    )
+    Path("goa_human.gaf.gz").write_bytes(gzip.compress("".join(rows).encode()))
+    Path("go-basic.obo").write_text("[Term]\nid: GO:0000001\nname: odd\n")
+    example = (DATA.parent / "docs/validation.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    exec(example, {"netage": netage})
+    assert "odd" in set(netage.load_result("out").enrichment["name"])

@@ -35,7 +35,7 @@ from netage.trends import LEVEL
 from netage.trends.shuffles import Shuffles
 from netage.validation import MatchedLaw
 from netage.validation.scoring import judge
-from netage.validation.terms import TermTest
+from netage.validation.terms import term_test
 
 logger = logging.getLogger("netage")
 
@@ -106,7 +106,7 @@ def analyze(
         check_countable(study.network.degree)
     annotations = None if go is None else read_annotations(go)
     if annotations:
-        TermTest(annotations, study)  # annotations of other genes are refused before the work
+        term_test(annotations, study)  # annotations of other genes are refused before the work
     record = run_record(study, sets, parameters, design_notes(study, shuffles, parameters.level))
     run = partial(_run, study, sets, parameters, shuffles, record, jobs, progress)
 

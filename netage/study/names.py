@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,25 +17,38 @@ _LEAST_SHARE_IN_COMMON = 0.05
 _LEAST_IN_COMMON = 10
 
 
+class _Spellings:
+    """A network's genes by exact name, and by name in any case where that is unambiguous."""
+
+    def __init__(self, genes: list[str]) -> None:
+        self.exact = {gene: position for position, gene in enumerate(genes)}
+        alike = Counter(gene.casefold() for gene in genes)
+        self.folded = {gene.casefold(): place for gene, place in self.exact.items() if alike[gene.casefold()] == 1}
+        self.in_mouse_style = _in_mouse_style(genes)
+
+
+_spellings: WeakKeyDictionary[Network, _Spellings] = WeakKeyDictionary()
+
+
 def locate(names: Sequence[str], network: Network, source: Source) -> Ints:
     """Each name's position among the network's genes, or -1.
 
     A name that differs from exactly one gene in letter case alone is that gene. But Trp53 and Sirt1 are
     mouse genes and SIRT1 is human, so case is not ignored between two sources in those two styles.
     """
-    genes: list[str] = network.genes.tolist()
-    exact = {gene: position for position, gene in enumerate(genes)}
-    spellings = Counter(gene.casefold() for gene in genes)
-    folded = {gene.casefold(): position for gene, position in exact.items() if spellings[gene.casefold()] == 1}
-    as_written = np.array([exact.get(name, -1) for name in names], np.int64)
-    any_case = np.array([exact.get(name, folded.get(name.casefold(), -1)) for name in names], np.int64)
-    if _in_mouse_style(names) == _in_mouse_style(genes):
+    known = _spellings.get(network) or _spellings.setdefault(network, _Spellings(network.genes.tolist()))
+    as_written = np.array([known.exact.get(name, -1) for name in names], np.int64)
+    any_case = as_written.copy()
+    any_case[as_written < 0] = [
+        known.folded.get(names[index].casefold(), -1) for index in np.flatnonzero(as_written < 0).tolist()
+    ]
+    if (any_case == as_written).all() or _in_mouse_style(names) == known.in_mouse_style:
         return any_case
     by_case_alone = np.flatnonzero(any_case != as_written).tolist()
     if len(by_case_alone) > (as_written >= 0).sum():
         raise InputError(
             f"{source}: its genes ({examples(names[index] for index in by_case_alone)}) match those of "
-            f"{network.source} ({examples(genes[index] for index in any_case[by_case_alone])}) only if letter "
+            f"{network.source} ({examples(network.genes[any_case[by_case_alone]])}) only if letter "
             "case is ignored, as mouse and human symbols would. Map them to orthologs or, if they are of one "
             "species, write both in capitals."
         )

@@ -21,7 +21,7 @@ from netage.validation import OVERLAP_LEVEL
 from netage.validation.scoring import OVERLAP, verdicts, with_q
 from netage.validation.shuffled import leading_genes
 from netage.validation.term_overlaps import term_overlaps
-from netage.validation.terms import ENRICHED, TermTest
+from netage.validation.terms import ENRICHED, TermTest, term_test
 
 _DRAWS_PER_ROW = 200  # then an overlap that no draw reaches passes the correction alone
 _OVERLAPS = (
@@ -64,7 +64,7 @@ def about(go: Annotations) -> dict[str, Any]:
 
 
 def _find(result: Result, go: Annotations, jobs: int | None, progress: bool) -> Findings:
-    test, lists = TermTest(go, result.study), prediction_lists(result)
+    test, lists = term_test(go, result.study), prediction_lists(result)
     truth = {name: result.study.members(genes) for name, genes in result.truth.items()}
     sets = {label(key): calls.predicted for key, calls in lists.items()} | truth
     known = np.array([test.marked(test.plain_terms(genes)) for genes in truth.values()])

@@ -21,7 +21,7 @@ from netage.supplements.enrichment import about
 from netage.supplements.lists import Key, checked_result, chosen_methods, label
 from netage.validation import OVERLAP_LEVEL
 from netage.validation.scoring import with_q
-from netage.validation.terms import TermTest
+from netage.validation.terms import term_test
 
 _TERMS_AT_A_TIME = 500  # gseapy keeps each term's running sum over all genes
 _COLUMNS = ("gene_set", "term", "name", "namespace", "term_size", "es", "nes", "p", "q", "leading_genes")
@@ -82,7 +82,7 @@ def gsea(
 def _find(
     result: Result, go: Annotations, rankings: Mapping[Key, "pd.Series[float]"], sizes: tuple[int, int], progress: bool
 ) -> Findings:
-    test, tables = TermTest(go, result.study), {}
+    test, tables = term_test(go, result.study), {}
     for key, ranking in rankings.items():
         members = test.matrix[:, result.study.genes.get_indexer(ranking.index)].sorted_indices()
         size = np.diff(members.indptr)

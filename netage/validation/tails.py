@@ -7,8 +7,8 @@ from netage.arrays import Floats, Ints
 from netage.jit import kernel
 
 # Low values add less to an upper tail than the mode does, so chances this far under the mode's can be dropped.
-_LOW_END = 1e-20
-_HIGH_END = 1e-300
+# High ones can too, unless the tail is itself small.
+_NEGLIGIBLE, _SMALL_TAIL, _LEAST = 1e-20, 1e-8, 1e-300
 
 
 def upper_tail(sizes: ArrayLike, known: ArrayLike, drawn: ArrayLike, observed: ArrayLike) -> Floats:
@@ -33,7 +33,7 @@ def tail_table(size: int, known: Ints, drawn: int) -> tuple[Floats, Ints]:
         start[index + 1] = start[index] + min(known[index], drawn) + 1
     table, chance = np.zeros(start[-1]), np.empty(drawn + 2)
     for index in range(len(known)):
-        least, most = _hypergeometric(size, known[index], drawn, chance)
+        least, most = _hypergeometric(size, known[index], drawn, _LEAST, chance)
         beyond = 0.0
         for count in range(most, -1, -1):
             beyond = min(beyond + chance[count], 1.0) if count > least else 1.0
@@ -42,16 +42,16 @@ def tail_table(size: int, known: Ints, drawn: int) -> tuple[Floats, Ints]:
 
 
 @kernel
-def _hypergeometric(size: int, known: int, drawn: int, chance: Floats) -> tuple[int, int]:
+def _hypergeometric(size: int, known: int, drawn: int, floor: float, chance: Floats) -> tuple[int, int]:
     """Fill in the law outwards from its mode, and give the least and the most counts that matter."""
     others = size - known - drawn
     least = most = (known + 1) * (drawn + 1) // (size + 2)
     chance[most] = total = 1.0
-    while most < min(known, drawn) and chance[most] > _HIGH_END:
+    while most < min(known, drawn) and chance[most] > floor:
         chance[most + 1] = chance[most] * ((known - most) * (drawn - most) / ((most + 1) * (others + most + 1)))
         most += 1
         total += chance[most]
-    while least > max(0, -others) and chance[least] > _LOW_END:
+    while least > max(0, -others) and chance[least] > _NEGLIGIBLE:
         chance[least - 1] = chance[least] * (least * (others + least) / ((known - least + 1) * (drawn - least + 1)))
         least -= 1
         total += chance[least]
@@ -62,40 +62,47 @@ def _hypergeometric(size: int, known: int, drawn: int, chance: Floats) -> tuple[
 
 @kernel
 def _upper_tails(sizes: Ints, known: Ints, drawn: Ints, observed: Ints) -> Floats:
-    """Strata are added one by one. Only the law below `observed` is kept; what passes it joins the tail."""
-    tails = np.ones(len(observed))
-    room = 2
-    for row in range(len(observed)):
-        room = max(room, observed[row] + 2)
-        for stratum in range(sizes.shape[1]):
-            room = max(room, drawn[row, stratum] + 2)
+    tails, room = np.ones(len(observed)), 2
+    for row, goal in enumerate(observed):
+        room = max(room, goal + 2)
+        for taken in drawn[row]:
+            room = max(room, taken + 2)
     law, widened, chance = np.empty(room), np.empty(room), np.empty(room)
     for row, goal in enumerate(observed):
-        if goal <= 0:
-            continue
-        law[0], low, high, tail = 1.0, 0, 1, 0.0  # the law's counts run from low to before high
-        for stratum in range(sizes.shape[1]):
-            if low >= high or not known[row, stratum] or not drawn[row, stratum]:
-                continue
-            least, most = _hypergeometric(sizes[row, stratum], known[row, stratum], drawn[row, stratum], chance)
-            top = min(goal, high + most)
-            for count in range(low, top):
-                widened[count] = 0.0
-            passing = 0.0  # the chance of the counts so far from which `added` more reach the goal
-            for count in range(max(low, goal - least + 1), high):
-                passing += law[count]
-            for added in range(least, most + 1):
-                if low <= goal - added < high:
-                    passing += law[goal - added]
-                share = chance[added]
-                tail += passing * share
-                for count in range(low, min(high, goal - added)):
-                    widened[np.uint64(count + added)] += law[np.uint64(count)] * share
-            law, widened, low, high = widened, law, low + least, top
-            peak = 0.0
-            for count in range(low, high):
-                peak = max(peak, law[count])
-            while low < high and law[low] < _LOW_END * peak:
-                low += 1
-        tails[row] = min(tail, 1.0) if low < high else 1.0
+        for floor in (_NEGLIGIBLE, _LEAST):  # only a small tail needs the far ends of the laws
+            if goal > 0 and (floor == _NEGLIGIBLE or tails[row] < _SMALL_TAIL):
+                tails[row] = _convolve(sizes[row], known[row], drawn[row], goal, floor, law, widened, chance)
     return tails
+
+
+@kernel
+def _convolve(
+    sizes: Ints, known: Ints, drawn: Ints, goal: int, floor: float, law: Floats, widened: Floats, chance: Floats
+) -> float:
+    """Strata are added one by one. Only the law below `goal` is kept; what passes it joins the tail."""
+    law[0], low, high, tail = 1.0, 0, 1, 0.0  # the law's counts run from low to before high
+    for stratum in range(len(sizes)):
+        if not known[stratum] or not drawn[stratum]:
+            continue
+        least, most = _hypergeometric(sizes[stratum], known[stratum], drawn[stratum], floor, chance)
+        top = min(goal, high + most)
+        for count in range(low, top):
+            widened[count] = 0.0
+        passing = 0.0  # the chance of the counts so far from which `added` more reach the goal
+        for count in range(max(low, goal - least + 1), high):
+            passing += law[count]
+        for added in range(least, most + 1):
+            if low <= goal - added < high:
+                passing += law[goal - added]
+            share = chance[added]
+            tail += passing * share
+            for count in range(np.uint64(low), np.uint64(max(low, min(high, goal - added)))):
+                widened[count + np.uint64(added)] += law[count] * share
+        law, widened, low, high = widened, law, low + least, top
+        while low < high and law[low] < _NEGLIGIBLE:
+            low += 1
+        while low < high and law[high - 1] < floor:
+            high -= 1
+        if low >= high:
+            return 1.0
+    return min(tail, 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,9 @@ class TermTest:
         self._distinct_sizes = np.unique(self._term_size, return_inverse=True)
         self._stratum = strata(study)
         self._sizes = self._drawn(self.background)
-        self._known = self.matrix @ np.eye(len(self._sizes), dtype=np.int64)[self._stratum]
+        self._known = (
+            self.matrix @ sparse.eye_array(len(self._sizes), dtype=np.int64, format="csr")[self._stratum]
+        ).toarray()
 
     def _drawn(self, genes: Bools) -> Ints:
         return np.bincount(self._stratum[genes & self.background], minlength=self._stratum.max() + 1)
@@ -70,7 +73,7 @@ class TermTest:
 
     def table(self, genes: Bools) -> pd.DataFrame:
         """Both tests of each term that annotates one of these genes, strongest first."""
-        drawn, shared = self._drawn(genes), self.matrix @ genes.astype(np.int64)
+        drawn, shared = self._drawn(genes), np.bincount(self._by_gene[genes].indices)
         size, touched = int(drawn.sum()), np.flatnonzero(shared)
         observed, known = shared[touched], self._known[touched]
         tails, start = self._plain_tails(size)
@@ -80,7 +83,7 @@ class TermTest:
         names, (indptr, indices) = self._genes.to_numpy(), (self.matrix.indptr, self.matrix.indices)
         for row in np.flatnonzero(np.minimum(q, matched_q) <= OVERLAP_LEVEL):
             annotated = indices[indptr[touched[row]] : indptr[touched[row] + 1]]
-            members[row] = ";".join(names[annotated[genes[annotated]]])
+            members[row] = ";".join(names[annotated[genes[annotated]]].tolist())
         # Correcting only over the touched terms lets a lone gene's rare terms pass, so one gene is no evidence.
         enriched = (matched_q <= OVERLAP_LEVEL) & (observed >= _LEAST_GENES)
         columns = {
@@ -90,7 +93,7 @@ class TermTest:
             "expected": size * self._term_size[touched] / self._sizes.sum(),
             "p": p,
             "q": q,
-            "matched_expected": (known * (drawn / np.maximum(self._sizes, 1))).sum(axis=1),
+            "matched_expected": np.einsum("ts,s->t", known, drawn / np.maximum(self._sizes, 1)),
             "matched_p": matched_p,
             "matched_q": matched_q,
             "verdict": np.array([NO_EVIDENCE, ENRICHED], object)[enriched.astype(int)],
@@ -119,6 +122,15 @@ class TermTest:
     def marked(self, found: FoundTerms) -> Bools:
         """Whether each term is one of these."""
         return np.isin(np.arange(len(self.terms)), found.terms)
+
+
+_tests: WeakKeyDictionary[Study, WeakKeyDictionary[Annotations, TermTest]] = WeakKeyDictionary()
+
+
+def term_test(annotations: Annotations, study: Study) -> TermTest:
+    """The test of these two, which is kept for as long as both are, since setting it up costs several sets' tests."""
+    of_study = _tests.setdefault(study, WeakKeyDictionary())
+    return of_study.get(annotations) or of_study.setdefault(annotations, TermTest(annotations, study))
 
 
 @kernel
@@ -152,4 +164,4 @@ def go_enrichment(
     0  aging        12     enriched
     1    any        20  no evidence
     """
-    return TermTest(read_annotations(annotations), study).table(study.members(genes, needed_as="genes"))
+    return term_test(read_annotations(annotations), study).table(study.members(genes, needed_as="genes"))
