@@ -76,7 +76,7 @@ def sampled_series(workload, method):
 def all_shuffles_seconds(workload, values):
     """The peer's time for one threshold, on average over these, on one core."""
     shuffles = plan_shuffles(workload.study.ages, PERMUTATIONS, 0)
-    varying = len(prepare(values.reshape(len(values), -1), shuffles.ages).r) // values.shape[1]
+    varying = len(prepare(values.reshape(len(values), -1), shuffles).r) // values.shape[1]
     with threadpool_limits(1):
         return peers.shuffle_seconds(varying, len(values), shuffles.total)
 

@@ -7,12 +7,17 @@ from .controls import shuffling_control as shuffling_control
 from .controls import stability_control as stability_control
 from .errors import InputError as InputError
 from .expression import Expression as Expression
+from .fetching import fetch as fetch
 from .io import Annotations as Annotations
 from .io import GeneSet as GeneSet
+from .io import Identifiers as Identifiers
+from .io import Orthologs as Orthologs
 from .io import read_annotations as read_annotations
 from .io import read_expression as read_expression
 from .io import read_genes as read_genes
+from .io import read_identifiers as read_identifiers
 from .io import read_network as read_network
+from .io import read_orthologs as read_orthologs
 from .network import Network as Network
 from .propagation import METHODS as METHODS
 from .propagation import DynamicNetwork as DynamicNetwork

@@ -1,5 +1,6 @@
 """Where an input came from, for messages and for the record of a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -12,3 +13,9 @@ class Source:
 
     def __str__(self) -> str:
         return self.name
+
+
+def joined(sources: Sequence[Source]) -> Source:
+    """Several sources as one: their names, and their checksums, with plus signs between."""
+    checksums = [source.sha256 or "" for source in sources]
+    return Source(" + ".join(source.name for source in sources), " + ".join(checksums) if any(checksums) else None)

@@ -96,7 +96,13 @@ LAYOUTS = {
     "table.csv": TABLE,
     "titled.csv": "My annotations\n\n" + TABLE.replace(",", ";"),
     "pairs.txt": "".join(f"{gene}\tgo:{term:07}\n" for term, (gene,) in AS_GIVEN.items()),
+    "goatools.txt": "WRN\tGO:0000006;GO:0000007; GO:0000099\n"
+    + "".join(f"{g}\tGO:{t:07}\n" for t, (g,) in AS_GIVEN.items() if g != "WRN"),
+    "biomart.txt": "Gene name\tGO term accession\nA1BG\t\nA2M\tNA\n"
+    + "".join(f"{g}\tGO:{t:07}\n" for t, (g,) in AS_GIVEN.items()),
     "a.gmt": GMT,
+    "first empty.gmt": "GO:0000050\tnothing\n" + GMT,
+    "id second.gmt": "".join(f"name {term}\tGO:{term:07}\t{gene}\n" for term, (gene,) in AS_GIVEN.items()),
     "padded.gmt": "GO terms\t\t\n" + GMT.replace("\n", "\t\t\n\n"),
     "enrichr.gmt": "".join(f"name (GO:{term:07})\t\t{gene}\t\n" for term, (gene,) in AS_GIVEN.items()),
 }
@@ -112,6 +118,11 @@ def test_gene2go_gives_entrez_numbers_names_and_namespaces(write, header):
     found = netage.read_annotations(write("gene2go", header + gene2go()))
     assert (found["GO:0000003"], found.counts["NOT rows"]) == (["7507"], 1)
     assert found.terms.loc["GO:0000005"].tolist() == ["name 5", "CC"]
+
+
+def test_a_table_may_have_other_terms_than_gos(write):
+    found = netage.read_annotations(write("t.csv", "gene,term,name\nATM,R-1,repair\nXPA,R-1,repair\n"))
+    assert (found["R-1"], found.terms["name"].tolist()) == (["ATM", "XPA"], ["repair"])
 
 
 def test_the_ontology_adds_ancestors_and_maps_or_counts_outdated_ids(write):
@@ -142,9 +153,9 @@ def test_evidence_and_namespaces_can_be_chosen(write, options, terms):
 
 def test_one_species_is_taken_from_a_file_of_several(write):
     file = write("two.gaf", gaf() + gaf([("PIG", 5, "", 2, "IDA", "P")], taxon=9823))
-    with pytest.raises(netage.InputError, match=r"several species \('9606', '9823'\).*--taxon"):
+    with pytest.raises(netage.InputError, match=r"several species \('9606', '9823'\).*--species"):
         netage.read_annotations(file)
-    assert contents(netage.read_annotations(file, taxon=9606)) == AS_GIVEN
+    assert contents(netage.read_annotations(file, species="human")) == AS_GIVEN
 
 
 @pytest.mark.parametrize(
@@ -157,11 +168,10 @@ def test_one_species_is_taken_from_a_file_of_several(write):
         ("a\tb\tGO:0000001\tc\n", {}, "head its columns"),
         (GMT, {"evidence": "IDA"}, "no evidence codes"),
         (GMT, {"namespaces": "BP"}, "Add the ontology"),
-        (GMT, {"taxon": 9606}, "names no species"),
         (gaf(), {"evidence": "IDEA"}, "Unknown evidence code 'IDEA'"),
         (gaf(), {"namespaces": "XY"}, "Unknown namespace 'XY'"),
         (gaf(), {"namespaces": "MF"}, "no annotation is left"),
-        (gene2go(), {"taxon": 10090}, "no annotation is left"),
+        (gene2go(), {"species": 10090}, "no annotation is left"),
         (gaf(), {"ontology": GMT}, r"has no \[Term\]"),
         (gaf(), {"ontology": OBO.replace("id: GO:0000001", "id: GO:0000011")}, "cut short or damaged"),
         (gaf(), {"ontology": OBO.replace("name: process", "relationship: part_of GO:0000003")}, "cycle"),

@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 import netage
-from netage import cli
 
 DATA = Path(__file__).parents[1] / "data"
 INPUTS = ["--network", "network.tsv", "--expression", "expression.tsv", "--samples", "samples.tsv", "--out", "out"]
@@ -22,17 +21,6 @@ def example(tmp_path, monkeypatch):
     for file in DATA.glob("*/simulated_*"):
         shutil.copy(file, tmp_path / file.name.removeprefix("simulated_"))
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["netage", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_a_run_equals_the_python_interface(command):
@@ -98,6 +86,36 @@ def test_bad_input_exits_2_with_one_message_and_writes_nothing(command, tmp_path
     assert (status, printed, message.count("\n")) == (2, "", 1)
     assert all(word in message for word in words), message
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_the_options_for_reading_reach_the_readers(command):
+    edit(
+        "samples.tsv",
+        lambda t: t.rename(columns={"age": "Day"}).assign(sex=["f", "f", "m"] * 8, batch=[1, 2] * 12, mouse=range(24)),
+    )
+    options = (
+        "--age-column day --age-range 25: --age-transform rank --subset sex=F --adjust batch --donor mouse --scale log"
+    )
+    assert command(*QUICK, "--method", "induced", *options.split())[0] == 0
+    expression = netage.read_expression(
+        "expression.tsv",
+        "samples.tsv",
+        age_column="day",
+        age_range=(25, None),
+        subset={"sex": "f"},
+        adjust="batch",
+        donor="mouse",
+    )
+    wanted = netage.analyze(
+        netage.Study("network.tsv", expression, age_transform="rank"), methods="induced", permutations=5000
+    )
+    assert (netage.load_result("out").run["key"], len(expression.samples)) == (wanted.run["key"], 14)
+    for option, words in [
+        ("--age-range=20-80", "like 20:100"),
+        ("--subset=sex", "like tissue=cortex"),
+        ("--min-score=1", "no scores"),
+    ]:
+        assert words in command(*QUICK, option)[2]
 
 
 def test_two_truth_files_of_one_name_are_refused(command):

@@ -78,7 +78,9 @@ def test_methods_meet_their_baselines_at_equal_size(planted, comparison):
         assert row["matched_difference"] == pytest.approx(
             row["difference"] - first.matched_expected + second.matched_expected
         )
-    assert set(comparison.differences.query("subnetwork != 'pooled'")["verdict"]) == {"picked"}
+    unjudged = comparison.differences[comparison.differences["matched_q"].isna()]
+    assert set(unjudged.query("truth == 'known'")["verdict"]) == {"picked"}
+    assert set(comparison.differences.query("truth == 'control'")["verdict"]) == {"negative control"}
     assert set(netage.compare_methods(result, size=7).differences["size"]) == {7}
 
 
@@ -97,9 +99,10 @@ def test_a_method_that_finds_what_expression_cannot_is_better(planted):
     simulation, result = planted
     neighbours = set(result.genes("netwalk-star")) - simulation.planted
     options = {"methods": "netwalk-star", "thresholds": 10, "permutations": 20_000}
-    again = netage.analyze(result.study, negative_control={"neighbours": neighbours}, **options)
+    again = netage.analyze(result.study, truth={"neighbours": neighbours}, **options)
     comparison = netage.compare_methods(again)
-    assert comparison.differences["verdict"].iloc[-1] == "better"
+    assert comparison.differences.query("subnetwork == 'pooled'")["verdict"].iloc[-1] == "better"
+    assert ", better" in comparison.summary()
     assert "lacks the method induced" in comparison.summary()
 
 

@@ -132,6 +132,8 @@ def test_a_result_gets_the_terms_of_every_list_and_their_overlaps(planted, terms
         total = len(background(terms, result.study)[0])
         assert row.p == pytest.approx(stats.hypergeom.sf(row.observed - 1, total, len(known), len(own)))
     assert found.overlaps.set_index(["gene_set", "truth"]).loc[("netwalk-star/pooled", "known"), "verdict"] == "overlap"
+    own_picks = found.overlaps["gene_set"].str.contains("threshold|picks") & (found.overlaps["truth"] == "known")
+    assert (found.overlaps["verdict"] == "picked").tolist() == own_picks.tolist()
     pd.testing.assert_frame_equal(netage.enrich(result, terms, jobs=1).overlaps, found.overlaps)
 
 

@@ -152,6 +152,7 @@ def test_the_gene_columns_can_be_chosen(write):
 
 def test_genes_with_names_like_a_header_keep_their_first_row(write):
     assert len(netage.read_network(write("network.txt", "gene1 gene2\ngene2 gene3\n")).edges) == 2
+    assert netage.centralities(write("network.txt", "1 2 1\n3 4 1\n")).index.tolist() == list("1234")
 
 
 def test_what_is_dropped_from_a_network_is_counted(write):
@@ -232,7 +233,10 @@ def test_what_is_dropped_from_expression_is_counted(write):
     matrix = "gene,about,s1,s2\nA,first,1,NA\n,second,2,3\nB,third,,\nC,fourth,4,5\n"
     expression = netage.read_expression(write("m.csv", matrix), write("s.tsv", SHEET))
     assert expression.values.index.tolist() == ["A", "C"]
-    assert list(expression.dropped.values()) == [1, 1, 1, 1, 1]
+    reasons = ["rows with a missing name", "rows with no value", "missing values", "columns of text"]
+    assert {why: count for why, count in expression.dropped.items() if count} == dict.fromkeys(
+        [*reasons, "listed samples with no expression"], 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -240,14 +244,14 @@ def test_what_is_dropped_from_expression_is_counted(write):
     [
         (MATRIX.replace("8.25", "high"), SHEET, r"m.tsv, line 2, column 's2': 'high' is not a number"),
         ("gene\ts1\ts2\nA\t1\tx\nB\t2\ty\n", SHEET, r"m.tsv, column 's2': holds text"),
-        (MATRIX.replace("8.25", "-Inf"), SHEET, "gene 'TP53', sample 's2': the value is infinite"),
+        (MATRIX.replace("8.25", "-Inf"), SHEET, "gene 'TP53', sample 's2': the value -inf is infinite"),
         (MATRIX.replace("8.25", "5200"), SHEET, "5200 is too large for a log scale"),
         (MATRIX.replace("\t2.5\t1.5", "\t2"), SHEET, "line 4: has 3 cells where the header has 4"),
         (MATRIX.replace("\t1.5", "\t1.5\t2"), SHEET, "line 4: has 5 cells where other rows have 4"),
         (MATRIX.replace("NA", '"NA'), SHEET, "line 3: a quotation mark is not closed"),
         (MATRIX.replace("s3", "s2"), SHEET, "sample 's2' stands twice"),
         ("gene\ts1\ts2\nA\t-1\t1\nB\t0.5\t-0.5\n", SHEET, "m.tsv: .* look centred"),
-        ("gene\ts1\ts2\nA\t8\t1\nB\t7\t-1\n", SHEET, r"1 of the 2 samples \('s2'\) .* look centred"),
+        ("gene\ts1\ts2\nA\t8\t1\nB\t7\t-1\n", SHEET, r"1 of the 2 samples \('s2'\) look centred"),
         ("gene\ts1\ts2\nA\t1\tNA\nB\t2\tNA\n", SHEET, "sample 's2' has no values"),
         ("gene\ts1\ts2\n", SHEET, "m.tsv: holds no values"),
         ("s1\ts2\n7.5\t8\n6.5\t3\n", SHEET, "first column is the sample 's1'"),

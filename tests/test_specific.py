@@ -31,6 +31,9 @@ def test_specific_equals_the_trend_test_of_the_residuals(planted):
             == wanted.stack()[zip(trends["gene"], trends["centrality"], strict=True)].tolist()
         )
         assert predictions["specific"].tolist() == wanted.any(axis=1)[predictions["gene"]].tolist()
+        named = predictions[predictions["specific_centrality"] != ""]
+        assert len(named) == predictions["specific"].sum()
+        assert all(wanted.loc[row.gene, row.specific_centrality] for row in named.itertuples())
         assert predictions["specific"].is_monotonic_decreasing
         if subnetwork != "pooled":
             threshold = result.network(method, subnetwork).threshold

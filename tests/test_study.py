@@ -74,13 +74,6 @@ def test_a_donors_samples_count_as_one():
     assert study.means.loc["A", 30] == (3 + 9) / 2
 
 
-def test_a_donor_at_several_ages_is_grouped_but_not_tested():
-    study = flat_study({"sample": list("abc"), "age": [30, 30, 60], "donor": "x"})
-    assert study.groups == [["a", "b"], ["c"]]
-    with pytest.raises(netage.InputError, match="donor 'x' has samples at several ages"):
-        netage.analyze(study)
-
-
 def test_letter_case_is_ignored_but_does_not_stand_in_for_orthology(study):
     assert study.genes[study.members(["sim001", "SIM002", "other"])].tolist() == ["SIM001", "SIM002"]
     with pytest.raises(netage.InputError, match="mouse and human"):

@@ -90,6 +90,17 @@ def test_it_goes_when_its_result_is_replaced_by_another(result, barren, folder):
     assert not list(folder.glob("comparison*"))
 
 
+def test_saving_a_result_again_keeps_a_newer_one_and_a_shortened_table_is_noticed(result, folder):
+    netage.compare_methods(result, out=folder)
+    earlier = netage.load_result(folder)
+    netage.compare_methods(result, size=3, out=folder, overwrite=True)
+    earlier.save(folder, overwrite=True)
+    assert netage.load_result(folder).supplements["comparison"].record["parameters"] == {"size": 3}
+    (folder / "comparison.tsv").write_text("".join((folder / "comparison.tsv").read_text().splitlines(True)[:2]))
+    with pytest.raises(netage.InputError, match="rows have been added or removed"):
+        netage.compare_methods(result, size=3, out=folder)
+
+
 def test_one_cut_off_midway_passes_for_nothing_and_can_be_repeated(result, folder, monkeypatch):
     replace = Path.replace
 

@@ -144,7 +144,7 @@ def _run(
     budget = plan_budget(study, parameters, len(truth), jobs, work)
     logger.info("%s", budget)
     for note in record["notes"]:
-        logger.warning("%s", note)
+        logger.info("%s", note)
     laws = {name: MatchedLaw(study, study.members(genes)) for name, genes in truth.items()}
     sweeps, scans = {}, {}
     with announce_compilation(), workers(budget.workers):

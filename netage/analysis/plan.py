@@ -31,27 +31,20 @@ def checked_sets(option: str, given: Mapping[str, Iterable[Any]] | None, study: 
 
 
 def study_shuffles(study: Study, permutations: int, seed: int) -> Shuffles:
-    """The shuffles of the study's ages, provided that its snapshots are enough and are independent."""
-    samples, source = study.samples, study.expression.samples_source
-    if "donor" in samples:
-        followed = samples["donor"][samples.groupby("donor")["age"].transform("nunique") > 1]
-        if len(followed):
-            raise InputError(
-                f"{source}: donor {followed.iloc[0]!r} has samples at several ages, and the trend test needs "
-                "independent snapshots. Keep one age for each donor or, if that column does not name donors, rename it."
-            )
+    """The shuffles of the study's ages, provided that its snapshots are enough."""
+    source = study.expression.samples_source
     if (
         len(study.groups) < MIN_GROUPS <= study.samples["weight"].sum().round()
         and study.options["grouping"] == "balanced"
     ):
         raise InputError(f"{source}: gives only {len(study.groups)} snapshots. Raise --max-groups (max_groups=).")
-    return plan_shuffles(study.ages, permutations, seed, source)
+    return plan_shuffles(study.trend_ages, permutations, seed, source, study.donors)
 
 
 def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:
     """Warnings about a design that can find nothing, or can find what is not there."""
     notes = []
-    by_age = study.options["grouping"] == "age"
+    by_age = study.options["grouping"] == "age" and study.donors is None
     sizes = study.samples.groupby("group")["weight"].sum().round()
     if by_age and sizes.min() < sizes.max():
         notes.append(
@@ -61,7 +54,9 @@ def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:
         )
 
     if shuffles.exact:
-        mirrored = np.allclose(shuffles.ages, -shuffles.ages[::-1])  # then an ordering ties with its reverse
+        mirrored = np.allclose(
+            shuffles.ages, -shuffles.ages[np.lexsort((-shuffles.ages, shuffles.block))]
+        )  # then an ordering ties with its reverse
         least_p = (1 + mirrored) / shuffles.total
         cause = f"The {len(study.ages)} snapshots have only {shuffles.total:,} orderings"
         regroup = "Try the balanced grouping." if by_age else "Raise --max-groups (max_groups=)."

@@ -11,7 +11,8 @@ import numpy as np
 from netage.io import GeneSet
 from netage.result.folder import FORMAT
 from netage.result.parameters import Parameters
-from netage.result.storage import FORMAT_VERSION, study_arrays
+from netage.result.storage import FORMAT_VERSION, name_tables, study_arrays
+from netage.source import joined
 from netage.study import Study
 from netage.version import __version__, versions
 
@@ -24,7 +25,9 @@ def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameter
         "network": study.network.source,
         "expression": expression.source,
         "samples": expression.samples_source,
-        "detection": expression.detection_source,
+        **expression.other_sources,
+        "ids": joined(study.ids.sources) if study.ids else None,
+        "orthologs": study.orthologs.source if study.orthologs else None,
     }
     truth_counts = {
         name: {"genes": len(genes), "in the network": int(study.members(genes).sum())} for name, genes in truth.items()
@@ -40,7 +43,12 @@ def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameter
         | {"truth": {name: asdict(genes.source) for name, genes in truth.items()}},
         "counts": {**study.counts(), "truth": truth_counts},
         "dropped": {"network": dict(study.network.dropped), "expression": dict(expression.dropped)},
-        "notes": notes,
+        "input_notes": {"network": study.network.notes, "expression": expression.notes},
+        "notes": [
+            *study.notes(),
+            *(note for name, genes in truth.items() for note in study.names.notes(sorted(genes), name)),
+            *notes,
+        ],
     }
     as_stored: dict[str, Any] = json.loads(json.dumps(record))
     return as_stored
@@ -52,6 +60,7 @@ def _key(study: Study, truth: Mapping[str, GeneSet], settings: Mapping[str, Any]
         __version__,
         {**settings, "methods": sorted(settings["methods"])},
         study.expression.samples.to_csv(lineterminator="\n"),
+        [table.to_csv(lineterminator="\n") for table in name_tables(study).values()],
         {name: sorted(genes) for name, genes in truth.items()},
     ]
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())

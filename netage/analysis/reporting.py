@@ -27,7 +27,7 @@ class Report(NamedTuple):
 def expression_trends(study: Study, shuffles: Shuffles, level: float) -> pd.DataFrame:
     """For every gene: how its own expression correlates with age, and whether that passes the trend test."""
     means = np.nan_to_num(study.means.to_numpy().T)  # an unmeasured gene is constant, and so is not tested
-    series = prepare(means, shuffles.ages)
+    series = prepare(means, shuffles)
     r = np.full(len(study.genes), np.nan)
     r[series.row] = series.r
     trend = trend_calls(means, shuffles, level)
@@ -63,12 +63,14 @@ def report_subnetwork(
     # neighbours it takes along, so that decides among them.
     change = subnetwork.degree_change[gene]
     best = best[np.lexsort((gene[best], -np.abs(change[best]), p[best], ~calls.specific[gene[best]]))]
+    own = {gene[row]: names[centrality[row]] for row in strongest[specific[strongest]][::-1]}  # the strongest stays
     predictions = trends.iloc[best].assign(
         direction=np.where(r[best] > 0, "up", "down"),
         degree=study.network.degree[gene[best]],
         measured=measured[gene[best]],
         degree_change=change[best],
         specific=calls.specific[gene[best]],
+        specific_centrality=[own.get(place, "") for place in gene[best]],
     )
 
     picked_by = subnetwork.picked_by

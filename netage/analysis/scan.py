@@ -12,6 +12,7 @@ from netage.analysis.resources import thresholds_per_task
 from netage.analysis.store import CentralityStore
 from netage.arrays import Floats
 from netage.centrality import sweep_centralities
+from netage.expression import centred_by_donor
 from netage.parallel import active_workers, run_tasks
 from netage.progress import track
 from netage.propagation import Sweep
@@ -89,8 +90,8 @@ def scan_sweep(
 def _degree_change(sweep: Sweep, thresholds: range) -> Floats:
     """The edges each gene gains from the youngest group to the oldest, by a straight line through its mean degree
     over these thresholds. It comes from the sweep itself, so that it is there whichever centralities are chosen."""
-    ages, network = sweep.study.ages, sweep.study.network
-    centred = ages - ages.mean()
+    ages, network = sweep.study.trend_ages, sweep.study.network
+    centred = centred_by_donor(ages, sweep.study.donors)
     presence = np.clip((thresholds.stop - np.arange(sweep.thresholds + 1)) / len(thresholds), 0, 1)
     presence[0] = 0
     by_edge = sum(weight * presence[entry] for weight, entry in zip(centred, sweep.entry, strict=True))

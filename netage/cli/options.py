@@ -23,7 +23,16 @@ ExcludeEvidence = Annotated[list[str] | None, typer.Option(metavar="CODES", help
 Namespace = Annotated[
     list[str] | None, typer.Option(metavar="BP|MF|CC", help="The branches of GO to keep.", show_default="all")
 ]
-Taxon = Annotated[int | None, typer.Option(help="The species of the annotations, if there are several: 9606 is human.")]
+Species = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The one to take from files of several: human, mouse, or a taxonomy number."),
+]
+Ids = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE", help="HGNC's table, gene_info, or a map of identifiers to symbols. Repeat for several."
+    ),
+]
 
 
 def annotations(
@@ -32,11 +41,18 @@ def annotations(
     evidence: list[str] | None,
     exclude_evidence: list[str] | None,
     namespace: list[str] | None,
-    taxon: int | None,
+    species: str | None,
+    ids: list[Path] | None = None,
 ) -> "netage.Annotations":
     """The annotations that the options describe."""
     return netage.read_annotations(
-        go, ontology=ontology, evidence=evidence, exclude_evidence=exclude_evidence, namespaces=namespace, taxon=taxon
+        go,
+        ontology=ontology,
+        evidence=evidence,
+        exclude_evidence=exclude_evidence,
+        namespaces=namespace,
+        species=species,
+        ids=ids or None,
     )
 
 

@@ -11,7 +11,7 @@ from netage.cli import options
 from netage.cli.options import Jobs, Quiet, log_to_terminal
 from netage.errors import InputError
 
-_EXTENSIONS = {".gz", ".bz2", ".xz", ".zip"}
+_EXTENSIONS = {".gz", ".bz2", ".xz", ".zst", ".zip"}
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the result.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same tables.")]
@@ -19,10 +19,20 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a result t
 
 
 def run(
-    network: Annotated[Path, typer.Option(metavar="FILE", help="Interactions, one pair of genes a row.")],
-    expression: Annotated[Path, typer.Option(metavar="FILE", help="Log-scale expression, genes × samples.")],
-    samples: Annotated[Path, typer.Option(metavar="FILE", help="Sample names, and a column 'age'.")],
+    network: Annotated[
+        list[Path],
+        typer.Option(
+            metavar="FILE", help="Interactions. Repeat to merge several, or to add STRING's or HotNet2's names."
+        ),
+    ],
+    expression: Annotated[
+        Path, typer.Option(metavar="FILE", help="A GEO, GCT, Excel, Parquet or AnnData file, or a table.")
+    ],
     out: Out,
+    samples: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Sample names and ages, if the expression file lacks them. Repeat to join."),
+    ] = None,
     truth: Annotated[
         list[str] | None,
         typer.Option(metavar="[NAME=]FILE", help="Known aging genes. Repeat for several sets."),
@@ -54,18 +64,62 @@ def run(
         typer.Option(metavar="balanced|age", help="Snapshots from groups of equal size, or one for each age."),
     ] = "balanced",
     max_groups: Annotated[int, typer.Option(help="The most snapshots of the balanced grouping.")] = 64,
+    network_columns: Annotated[
+        str | None, typer.Option(metavar="A,B", help="A plain network's two gene columns, by name or number from 1.")
+    ] = None,
+    species: options.Species = None,
+    interactions: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KINDS", help="The network's kinds of evidence to keep, or 'any'.", show_default="physical"
+        ),
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(help="The lowest score of an interaction.", show_default="none; STRING: 400")
+    ] = None,
+    platform: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The microarray's table of probes and genes.")
+    ] = None,
+    scale: Annotated[
+        str, typer.Option(metavar="auto|log|linear|counts", help="What the expression values are.")
+    ] = "auto",
     detection: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Detection p-values or P/M/A calls, genes × samples.")
     ] = None,
-    network_columns: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The network's two gene columns, by name or number from 1.")
+    age_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The ages, or any ordered number.", show_default="age")
     ] = None,
+    age_range: Annotated[
+        str | None, typer.Option(metavar="MIN:MAX", help="The ages to keep; either end may be left out.")
+    ] = None,
+    age_transform: Annotated[
+        str | None, typer.Option(metavar="log|rank", help="Test trends against this of the ages.")
+    ] = None,
+    drop_unknown_ages: Annotated[
+        bool,
+        typer.Option("--drop-unknown-ages", help="Leave out samples whose age is missing, censored or unreadable."),
+    ] = False,
+    subset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Keep these samples. Repeat for more values or columns."),
+    ] = None,
+    adjust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Remove this effect, such as batch's. Repeat for several."),
+    ] = None,
+    donor: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The donors, or 'none'.", show_default="donor, subject, individual or patient"
+        ),
+    ] = None,
+    ids: options.Ids = None,
+    orthologs: Annotated[Path | None, typer.Option(metavar="FILE", help="Pairs of genes of two species.")] = None,
     go: Annotated[Path | None, typer.Option(metavar="FILE", help=options.GO_HELP)] = None,
     ontology: options.OntologyFile = None,
     evidence: options.Evidence = None,
     exclude_evidence: options.ExcludeEvidence = None,
     namespace: options.Namespace = None,
-    taxon: options.Taxon = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
@@ -73,21 +127,45 @@ def run(
 ) -> None:
     """Analyse a network and expression at many ages."""
     log_to_terminal(quiet)
-    reading = ontology, evidence, exclude_evidence, namespace, taxon
+    reading = ontology, evidence, exclude_evidence, namespace
     if go is None and any(reading):
-        raise InputError("--ontology, --evidence, --exclude-evidence, --namespace and --taxon need annotations: --go.")
-    study = netage.Study(
-        netage.read_network(network, columns=_columns(network_columns)),
-        netage.read_expression(expression, samples, detection=detection),
-        grouping=grouping,
-        max_groups=max_groups,
+        raise InputError("--ontology, --evidence, --exclude-evidence and --namespace need annotations: --go.")
+    identifiers = netage.read_identifiers(ids, species=species) if ids else None
+    graph = netage.read_network(
+        network,
+        columns=_columns(network_columns),
+        species=species,
+        interactions=interactions,
+        min_score=min_score,
+        ids=identifiers,
+    )
+    values = netage.read_expression(
+        expression,
+        samples or None,
+        platform=platform,
+        scale=scale,
+        detection=detection,
+        age_column=age_column,
+        age_range=_age_range(age_range),
+        drop_unknown_ages=drop_unknown_ages,
+        subset=_subset(subset or []),
+        adjust=adjust or (),
+        donor=donor,
     )
     result = netage.analyze(
-        study,
+        netage.Study(
+            graph,
+            values,
+            ids=identifiers,
+            orthologs=orthologs,
+            grouping=grouping,
+            age_transform=age_transform,
+            max_groups=max_groups,
+        ),
         methods=method or None,
         truth=_named_sets(truth or []),
         negative_control=_named_sets(negative_control or []),
-        go=None if go is None else options.annotations(go, *reading),
+        go=None if go is None else options.annotations(go, *reading, None if orthologs else species),
         thresholds=thresholds,
         centralities=centrality or None,
         permutations=permutations,
@@ -133,6 +211,24 @@ def _conclude(summary: str, out: Path) -> None:
 
 def _columns(argument: str | None) -> list[str | int] | None:
     return [int(word) - 1 if word.strip().isdecimal() else word for word in argument.split(",")] if argument else None
+
+
+def _age_range(argument: str | None) -> tuple[float | None, float | None] | None:
+    try:
+        low, high = (float(bound) if bound.strip() else None for bound in (argument or ":").split(":"))
+    except ValueError:
+        raise InputError(f"--age-range must be like 20:100, 20: or :65, not {argument!r}.") from None
+    return None if argument is None else (low, high)
+
+
+def _subset(arguments: list[str]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for argument in arguments:
+        column, named, value = argument.partition("=")
+        if not named:
+            raise InputError(f"--subset must be like tissue=cortex, not {argument!r}.")
+        values.setdefault(column.strip().casefold(), []).append(value)
+    return values
 
 
 def _named_sets(arguments: list[str]) -> dict[str, "netage.GeneSet"]:

@@ -8,7 +8,7 @@ import typer
 import netage
 from netage.cli import options
 from netage.cli.options import Jobs, Quiet
-from netage.errors import chosen
+from netage.errors import InputError, chosen
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a finished run.", show_default=False)]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what this command wrote there before.")]
@@ -26,14 +26,15 @@ def enrich(
     evidence: options.Evidence = None,
     exclude_evidence: options.ExcludeEvidence = None,
     namespace: options.Namespace = None,
-    taxon: options.Taxon = None,
+    species: options.Species = None,
+    ids: options.Ids = None,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Find the GO terms of the predictions and the ground truth."""
     result = _load(folder, quiet)
-    annotations = options.annotations(go, ontology, evidence, exclude_evidence, namespace, taxon)
+    annotations = options.annotations(go, ontology, evidence, exclude_evidence, namespace, species, ids)
     _conclude(
         netage.enrich(result, annotations, jobs=jobs, progress=not quiet, out=folder, overwrite=overwrite), folder
     )
@@ -46,7 +47,8 @@ def gsea(
     evidence: options.Evidence = None,
     exclude_evidence: options.ExcludeEvidence = None,
     namespace: options.Namespace = None,
-    taxon: options.Taxon = None,
+    species: options.Species = None,
+    ids: options.Ids = None,
     method: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Repeat for several.", show_default="netwalk-star")
     ] = None,
@@ -62,7 +64,7 @@ def gsea(
     """Run preranked GSEA on the genes by signed trend."""
     found = netage.gsea(
         _load(folder, quiet),
-        options.annotations(go, ontology, evidence, exclude_evidence, namespace, taxon),
+        options.annotations(go, ontology, evidence, exclude_evidence, namespace, species, ids),
         methods=method or None,
         subnetwork=subnetwork,
         centrality=centrality,
@@ -123,8 +125,12 @@ def controls(
         list[str] | None, typer.Option(metavar="|".join(_CONTROLS), help="Repeat for several.", show_default="all")
     ] = None,
     method: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The method to control.", show_default="netwalk-star; shuffling: all"),
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Repeat for several; rewiring takes the first.",
+            show_default="netwalk-star; shuffling: all",
+        ),
     ] = None,
     shuffles: Annotated[int, typer.Option(help="Shuffling: orderings of the ages.")] = 100,
     rewirings: Annotated[int, typer.Option(help="Rewiring: randomised dynamic networks of each kind.")] = 100,
@@ -143,15 +149,20 @@ def controls(
 ) -> None:
     """Test the predictions by shuffled ages, rewiring and half-samples."""
     wanted, result = chosen("control", control or _CONTROLS, _CONTROLS), _load(folder, quiet)
+    if halves % 2:  # now, and not after the other controls
+        raise InputError(f"--halves must be even, since half-samples come in pairs, not {halves}.")
     shared: dict[str, Any] = {"jobs": jobs, "progress": not quiet, "out": folder, "overwrite": overwrite}
     if "shuffling" in wanted:
-        _conclude(netage.shuffling_control(result, methods=method, shuffles=shuffles, **shared), folder)
+        _conclude(netage.shuffling_control(result, methods=method or None, shuffles=shuffles, **shared), folder)
     if "rewiring" in wanted:
         how: dict[str, Any] = {"kinds": rewiring or ("uniform", "degree"), "rewirings": rewirings}
-        _conclude(netage.rewiring_control(result, method=method, threshold=threshold, **how, **shared), folder)
+        _conclude(
+            netage.rewiring_control(result, method=method[0] if method else None, threshold=threshold, **how, **shared),
+            folder,
+        )
     if "stability" in wanted:
         how = {"halves": halves, "threshold_step": threshold_step}
-        _conclude(netage.stability_control(result, methods=method, **how, **shared), folder)
+        _conclude(netage.stability_control(result, methods=method or None, **how, **shared), folder)
 
 
 def _load(folder: Path, quiet: bool) -> "netage.Result":

@@ -28,8 +28,8 @@ from netage.validation.scoring import count_apart
 
 _MODELS = {"uniform": "er", "degree": "er_dd"}
 _SHOWS = {
-    "uniform": "It keeps which genes have an edge, so what it lacks is more than genes coming and going.",
-    "degree": "It keeps every trend in degree, so what it lacks is what the wiring adds to degree.",
+    "uniform": "It keeps only which genes have an edge.",
+    "degree": "It keeps every degree, and so every trend in degree.",
 }
 
 
@@ -114,3 +114,7 @@ def _summary(network: DynamicNetwork, overviews: Mapping[str, pd.DataFrame], rew
                 f"    {words}: {row['observed']:,}, against {row['mean']:.1f} ± {row['sd']:.1f}; {z}, "
                 f"empirical p = {row['empirical_p']:.2g}"
             )
+    yield (
+        "Each age is rewired on its own, which adds noise to every series. So beating the rewirings shows that the "
+        "snapshots are not random; it does not show that their wiring changes with age."
+    )

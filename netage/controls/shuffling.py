@@ -62,6 +62,9 @@ def _find(result: Result, keys: list[Key], count: int, jobs: int | None, progres
     orderings = generator(settings.seed, "ages").permuted(
         np.tile(np.arange(len(result.study.ages)), (count, 1)), axis=1
     )
+    # Sorted by block, an ordering of all groups is one of each donor's visits.
+    by_block = np.argsort(result.shuffles.block[orderings], axis=1, kind="stable")
+    orderings[:, result.shuffles.group] = result.shuffles.group[np.take_along_axis(orderings, by_block, axis=1)]
     step = max(1, int(_BLOCK_BYTES // result.reported[keys[0]].nbytes))
     blocks = [orderings[first : first + step] for first in range(0, count, step)]
     overview, draws = [], []
@@ -96,5 +99,6 @@ def _summary(keys: list[Key], overviews: list[pd.DataFrame], count: int) -> Iter
                 f"    {words}: {row['observed']:,}, against a mean of {row['mean']:.1f} and at most {row['most']:,}; "
                 f"p = {row['empirical_p']:.2g}{rate}"
             )
+    yield "Most orderings give no call and a rare one gives hundreds, so a rate from few shuffles is rough."
     if any(subnetwork != POOLED for _, subnetwork in keys):
         yield "A pick keeps its threshold under the shuffles, so its figures do not allow for having been chosen."

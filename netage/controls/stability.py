@@ -68,14 +68,15 @@ def stability_control(
 
 def _split(study: Study, random: np.random.Generator) -> list["pd.Index[str]"]:
     """Two halves of the samples. Donors are paired by age and one of each pair goes each way, so both span the ages."""
-    unit = sample_units(study.samples)
-    age = study.samples["age"].groupby(unit).first().to_numpy()
+    unit = pd.factorize(study.samples.get("donor", study.samples.index.to_series()))[0]
+    age = study.samples["age"].groupby(unit).mean().round(6).to_numpy()
     side = np.empty(len(age), bool)
     coins = random.random((len(age) + 1) // 2) < 0.5
     side[np.lexsort((random.random(len(age)), age))] = np.column_stack([coins, ~coins]).ravel()[: len(age)]
-    for half in (age[side], age[~side]):
-        snapshots = len(set(half)) if study.options["grouping"] == "age" else len(half)
-        if snapshots < MIN_GROUPS or not np.ptp(half):
+    for half in (study.samples[side[unit]], study.samples[~side[unit]]):
+        by_age = study.options["grouping"] == "age" and study.donors is None
+        snapshots = half["age"].nunique() if by_age else sample_units(half).max(initial=0) + 1
+        if snapshots < MIN_GROUPS or half["age"].nunique() < 2:
             raise InputError(
                 f"Half of this study's {len(age)} donors or samples gives too few snapshots or ages for a trend. "
                 "Leave out the stability control (--control shuffling --control rewiring)."
@@ -87,7 +88,7 @@ def _half_study(study: Study, samples: "pd.Index[str]") -> Study:
     whole = study.expression
     detected = None if whole.detected is None else whole.detected[samples]
     expression = replace(whole, values=whole.values[samples], samples=whole.samples.loc[samples], detected=detected)
-    return Study(study.network, expression, **study.options)
+    return Study(study.network, expression, ids=study.ids, orthologs=study.orthologs, **study.options)
 
 
 def _find(

@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+Cells: TypeAlias = "pd.Categorical[Any]"  # a column of text, with each distinct cell held once
+
 NAMES_SAMPLES = re.compile(r"sample(s|id|name)?")
-_MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
 def column_key(name: object) -> str:
@@ -37,7 +39,7 @@ def as_number(cell: Any) -> float | None:
     (7.5, nan, None)
     """
     text = as_name(cell).replace("−", "-")
-    if text.casefold() in _MISSING_NUMBERS:
+    if text.casefold() in MISSING_NUMBERS:
         return math.nan
     try:
         return None if "_" in text else float(text.replace(",", "."))
@@ -45,7 +47,30 @@ def as_number(cell: Any) -> float | None:
         return None
 
 
+def is_number(cell: Any) -> bool:
+    """Whether a cell holds a number. NA does not: it may be a gene."""
+    number = as_number(cell)
+    return number is not None and not math.isnan(number)
+
+
 def is_row_counter(cells: Iterable[Any]) -> bool:
     """Whether a column only numbers the rows, as R and pandas do when they save a table."""
     names = [as_name(cell) for cell in cells]
     return any(all(name == str(row) for row, name in enumerate(names, start)) for start in (0, 1))
+
+
+def each_distinct(function: Callable[[Any], str], cells: "Cells | pd.Series[Any]") -> Cells:
+    """The function of every cell, computed once for each distinct one."""
+    codes, distinct = (
+        (cells.codes, cells.categories)
+        if isinstance(cells, pd.Categorical)
+        else pd.factorize(cells, use_na_sentinel=False)
+    )
+    merged, values = pd.factorize(np.array([function(cell) for cell in distinct], object))
+    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(values, dtype=object))
+
+
+def words(given: str | Iterable[str] | None) -> list[str]:
+    """The distinct words of an option, which may be repeated or have commas between them."""
+    listed = [given] if isinstance(given, str) else given or []
+    return sorted({word.strip() for several in listed for word in several.split(",")} - {""})

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netage.errors import InputError, examples
 from netage.io.cells import as_name, column_key
-from netage.io.files import FilePath
+from netage.io.files import File, FilePath
 from netage.io.tables import read_table
 from netage.network import MISSING_NAMES
 from netage.source import Source
@@ -42,7 +42,7 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
     origin = GeneSet.source
     names: Iterable[Any]
     if isinstance(source, str | os.PathLike):
-        table = read_table(source)
+        table = read_table(File(source))
         origin, names = table.source, _from_cells(table.frame(), table.source)
     elif isinstance(source, pd.DataFrame):
         names = source.iloc[:, gene_column(list(source.columns), origin)]

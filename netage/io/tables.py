@@ -2,20 +2,26 @@
 
 import csv
 import math
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from netage.errors import InputError
-from netage.io.cells import NAMES_SAMPLES, column_key, is_row_counter
-from netage.io.files import FilePath, describe, read_lines
+from netage.io import bulk
+from netage.io.cells import NAMES_SAMPLES, Cells, column_key, is_row_counter
+from netage.io.files import File
 from netage.source import Source
 
 _LOOK_AHEAD = 200  # lines from which the layout is judged
+_TELLING_ROWS = 50
 _SEPARATORS = ("\t", ";", ",", "|", " ")  # a later one often stands inside the cells of an earlier one
 
 
@@ -28,29 +34,131 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A table's first row, which its reader may take for a header, and the rest, to be read once."""
+    """A table's first row, which its reader may take for a header, the rows just below it, and the way to the rest."""
 
-    source: Source
+    file: File
+    separator: str
     first: Row
-    rest: Iterator[Row]
+    top: list[Row]
+    margin: int  # empty columns to the left
+    width: int  # of a whole row, margin included
     commented_header: bool
     titles: int  # rows skipped above the first
 
-    def frame(self) -> pd.DataFrame:
-        """Every row as stripped text, the first included, indexed by line."""
+    @property
+    def source(self) -> Source:
+        """The file's name and checksum."""
+        return self.file.source
+
+    @property
+    def keys(self) -> list[str]:
+        """The first row's cells as `column_key` gives them."""
+        return [column_key(cell) for cell in self.first.cells]
+
+    def place(self, *keys: str) -> int | None:
+        """The column that has the first of these keys that any has."""
+        own = self.keys
+        return next((own.index(key) for key in keys if key in own), None)
+
+    def rest(self, *, quotes: bool = True) -> Iterator[Row]:
+        """The rows below the first."""
+        rows = _rows(
+            islice(self.file.lines(), self.first.line - 1, None),
+            self.separator,
+            self.source,
+            self.first.line - 1,
+            quotes=quotes,
+        )
+        return _body(islice(rows, 1, None), self.margin, self.width, self.source)
+
+    def frame(self, most: int | None = None) -> pd.DataFrame:
+        """Every row, or the first `most`, as stripped text, the first included, indexed by line."""
         lines, cells = [], []
-        for row in chain([self.first], self.rest):
+        for row in islice(chain([self.first], self.rest()), most):
             lines.append(row.line)
             cells.append(tuple(map(str.strip, row.cells)))
         return pd.DataFrame(cells, index=lines, dtype=object).fillna("")
 
+    def blocks(self, types: Mapping[int, Any], *, quotes: bool = True) -> Iterator[pa.Table]:
+        """These columns of the rows below the first, in this order, by `bulk.read_blocks`."""
+        if not self.top:
+            raise bulk.Irregular
+        width, placed = (
+            self.margin + len(self.top[0].cells),
+            {self.margin + column: kind for column, kind in types.items()},
+        )
+        if max(placed) >= width or width < self.width:
+            raise bulk.Irregular
+        return bulk.read_blocks(self.file, self.top[0].line - 1, self.separator, width, placed, quotes=quotes)
 
-def read_table(path: FilePath, *, rows_have_names: bool = True) -> Table:
-    """Open a table, and find its separator and its first row."""
-    source, head, lines = _open(path)
+    def columns(self, wanted: Sequence[int], *, header: bool = True, whole_rows: bool = False) -> list[Cells]:
+        """These columns as stripped text, with the first row unless it is the `header`.
+
+        A database's table has `whole_rows`: a short one is an error, and a quote is text unless cells are quoted.
+        """
+        with closing(self.file.lines()) as lines:
+            quoted = next(islice(lines, self.first.line - 1, None)).lstrip().startswith('"')
+        quotes = not whole_rows or self.separator != "\t" or quoted or self.file.kind != "text"
+        read = list(dict.fromkeys([*wanted, 0]))  # the first shows comments
+        try:
+            joined = pa.concat_tables(self.blocks(dict.fromkeys(read, bulk.TEXT), quotes=quotes))
+            found = list(map(bulk.as_categories, joined.columns))
+        except bulk.Irregular:
+            found = self._columns_by_row(read, quotes, whole_rows)
+        self._check_ending(whole_rows)
+        if not header:
+            found = [_with_first(self.first.cells[column], cells) for column, cells in zip(read, found, strict=True)]
+        empty = np.all(
+            [np.asarray(cells == "") if "" in cells.categories else np.zeros(len(cells), bool) for cells in found],
+            axis=0,
+        )
+        return [found[read.index(column)][~empty] if empty.any() else found[read.index(column)] for column in wanted]
+
+    def _columns_by_row(self, wanted: Sequence[int], quotes: bool, whole_rows: bool) -> list[Cells]:
+        least = min(len(row.cells) for row in (self.first, *self.top[:-1]))
+        codes: list[dict[str, int]] = [{} for _ in wanted]
+        numbers = [array("i") for _ in wanted]
+        for line, cells in self.rest(quotes=quotes):
+            if whole_rows and len(cells) < max(least, max(wanted) + 1):
+                raise InputError(
+                    f"{self.source}, line {line}: has {len(cells)} cells where others have {len(self.first.cells)}. "
+                    "The file may be cut short; download it again."
+                )
+            for column, seen, column_codes in zip(wanted, codes, numbers, strict=True):
+                column_codes.append(seen.setdefault(cells[column].strip() if column < len(cells) else "", len(seen)))
+        return [
+            pd.Categorical.from_codes(np.array(column_codes, np.int32), pd.Index(list(seen), dtype=object))
+            for seen, column_codes in zip(codes, numbers, strict=True)
+        ]
+
+    def _check_ending(self, whole_rows: bool) -> None:
+        """A file that is not compressed shows that it was cut only by a last line that stops too soon."""
+        _, found, last = self.file.ending.decode(errors="replace").replace("\r", "\n").rpartition("\n")
+        if not found or not last.strip() or _is_comment(last):
+            return
+        cells = next(_rows([last], self.separator, self.source, strict=False)).cells[self.margin :]
+        above = [row.cells for row in (self.first, *self.top[:-1])]
+        cell, others = cells[-1].strip(), {row[-1].strip() for row in above[len(above) > 1 :]}
+        shortest = len(above) >= _TELLING_ROWS and len(cell) < min(map(len, others))
+        begun = whole_rows and cell not in others and any(other.startswith(cell) for other in others)
+        if len(cells) < min(map(len, above)) or shortest or begun:
+            raise InputError(
+                f"{self.source}: stops in the middle of a row ({last[-40:]!r}), so it seems cut short. Download it "
+                "again or, if it is whole, end its last line."
+            )
+
+
+def _with_first(cell: str, cells: Cells) -> Cells:
+    names = cells.categories if cell in cells.categories else cells.categories.append(pd.Index([cell], dtype=object))
+    return pd.Categorical.from_codes(np.insert(cells.codes.astype(np.int32), 0, list(names).index(cell)), names)
+
+
+def read_table(file: File, *, rows_have_names: bool = True, skip: int = 0) -> Table:
+    """Find the separator and the first row of the table that stands below the first `skip` lines."""
+    source, head = file.source, _head(file, skip)
     separator = _separator([line for line in head if line.strip() and not _is_comment(line)], source)
-    rows = _rows(lines, separator, source)
-    top = list(islice(rows, _LOOK_AHEAD))
+    with closing(file.lines()) as lines:
+        top = list(islice(_rows(islice(lines, skip, None), separator, source, skip), _LOOK_AHEAD))
     body = [row for row in top if not _is_comment(row.cells[0])]
     if not body:
         raise InputError(f"{source}: is empty. Check that it was saved or downloaded whole.")
@@ -78,27 +186,27 @@ def read_table(path: FilePath, *, rows_have_names: bool = True) -> Table:
         has_row_names = _has_row_names(first, later, rows_have_names)
         first = Row(first.line, ["", *first.cells] if has_row_names else [*first.cells, ""])
     margin = min(_leading_blanks(row) for row in [first, *later])
-    rest = _body(chain(later, rows), margin, max(width, len(first.cells)), source)
-    header = Row(first.line, [cell.strip() for cell in first.cells[margin:]])
-    return Table(source, header, rest, commented, titles=sum(row.line < first.line for row in body))
+    width, header = max(width, len(first.cells)), Row(first.line, [cell.strip() for cell in first.cells[margin:]])
+    below, titles = list(_body(later, margin, width, source)), sum(row.line < first.line for row in body)
+    return Table(file, separator, header, below, margin, width, commented, titles)
 
 
-def read_ragged(path: FilePath) -> tuple[Source, Iterator[Row]]:
-    """Open a file whose rows may be of any length, and give those that are not empty."""
-    source, head, lines = _open(path)
+def read_ragged(file: File) -> Iterator[Row]:
+    """The rows that are not empty, of a file in which they may be of any length."""
+    head = [line for line in _head(file, 0) if not _is_comment(line)]
     spread = {separator: sum(separator in line for line in head) for separator in _SEPARATORS[:3]}
     separator = next((separator for separator, count in spread.items() if 2 * count > max(spread.values())), " ")
-    return source, _rows(lines, separator, source)
+    return _rows(file.lines(), separator, file.source)
 
 
-def _open(path: FilePath) -> tuple[Source, list[str], Iterator[str]]:
-    """The file, its first lines, and all of its lines."""
-    source = describe(path)
-    lines = read_lines(path)
-    head = list(islice(lines, _LOOK_AHEAD))
+def _head(file: File, skip: int) -> list[str]:
+    with closing(file.lines()) as lines:
+        head = list(islice(lines, skip, skip + _LOOK_AHEAD))
     if any("\0" in line for line in head):
-        raise InputError(f"{source}: is not UTF-8 text. Save it as 'CSV UTF-8'.")
-    return source, head, chain(head, lines)
+        raise InputError(f"{file.source}: is not UTF-8 text. Save it as 'CSV UTF-8'.")
+    if "".join(head[:20]).lstrip().lower().startswith(("<!doctype html", "<html")):
+        raise InputError(f"{file.source}: is a web page, not a table. The download failed; fetch the file again.")
+    return head
 
 
 def _has_row_names(header: Row, rows: list[Row], rows_have_names: bool) -> bool:
@@ -130,21 +238,25 @@ def _separator(lines: list[str], source: Source) -> str:
     return next((separator for separator in (best, " ") if scores[separator] > 0.5), "\t")
 
 
-def _rows(lines: Iterable[str], separator: str, source: Source, *, strict: bool = True) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[str], separator: str, source: Source, above: int = 0, *, strict: bool = True, quotes: bool = True
+) -> Iterator[Row]:
     if separator == " ":
         lines = map(str.strip, lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        lines, delimiter=separator, skipinitialspace=True, quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    )
     line = 0
     try:
         for cells in reader:
             if strict and reader.line_num > line + 1 and _swallows_rows(cells, separator):
                 raise csv.Error("a quotation mark is not closed")
             if cells and (cells[0].strip() or "".join(cells).strip()):
-                yield Row(line + 1, cells)
+                yield Row(above + line + 1, cells)
             line = reader.line_num
     except csv.Error as error:
         if strict:
-            raise InputError(f"{source}, line {line + 1}: {error}. Check the quotes on that line.") from None
+            raise InputError(f"{source}, line {above + line + 1}: {error}. Check the quotes on that line.") from None
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
@@ -166,7 +278,7 @@ def _body(rows: Iterable[Row], margin: int, width: int, source: Source) -> Itera
 
 
 def _is_comment(text: str) -> bool:
-    return text.startswith("#") and not text.startswith("#N/A")
+    return text.startswith(("#", "!")) and not text.startswith("#N/A")
 
 
 def _filled(row: Row) -> int:

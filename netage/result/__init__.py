@@ -13,7 +13,7 @@ from netage.io import GeneSet
 from netage.io.files import FilePath, as_path
 from netage.propagation import DynamicNetwork, Sweep
 from netage.result import storage
-from netage.result.folder import Destination
+from netage.result.folder import Destination, supplement_record
 from netage.result.parameters import Parameters
 from netage.result.summary import summarise
 from netage.result.supplement import Supplement
@@ -39,7 +39,7 @@ class Result:
         specific: Likewise, whether that is more than a drift of the whole network.
         reported: Per method and reported subnetwork, groups × centralities × genes.
         run: Parameters, versions, checksums, and what was dropped or unmatched.
-        supplements: What has been added since, such as ``"enrichment"`` or ``"topology"``.
+        supplements: Those, such as ``"topology"``, that it had when it was made or loaded.
     """
 
     predictions: pd.DataFrame
@@ -76,7 +76,9 @@ class Result:
     @property
     def shuffles(self) -> Shuffles:
         """The orderings of the ages behind every trend."""
-        return plan_shuffles(self.study.ages, self.parameters.permutations, self.parameters.seed)
+        return plan_shuffles(
+            self.study.trend_ages, self.parameters.permutations, self.parameters.seed, donors=self.study.donors
+        )
 
     def genes(self, method: str, subnetwork: str = POOLED) -> list[str]:
         """The genes that a method predicts: for ``pooled`` or a pick strongest first, for any other
@@ -130,8 +132,10 @@ class Result:
         if not destination.is_finished():
             with destination.claim() as work:
                 destination.publish(partial(storage.write, self), work)
-        for supplement in self.supplements.values():
-            supplement.save(folder, overwrite=overwrite)
+        for name, supplement in self.supplements.items():
+            # One that the folder has of this same result may be newer than the one in memory.
+            if (supplement_record(destination.folder, name) or {}).get("result") != self.run["key"]:
+                supplement.save(folder)
 
     def __repr__(self) -> str:
         return f"<Result: {', '.join(self.sweeps)}; {self.predictions['gene'].nunique():,} genes predicted>"

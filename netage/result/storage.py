@@ -8,7 +8,8 @@ import pandas as pd
 
 from netage.errors import InputError
 from netage.expression import Expression
-from netage.io import read_genes
+from netage.io import Identifiers, Orthologs, read_genes
+from netage.io.identifiers import grouped
 from netage.network import Network
 from netage.propagation import Sweep
 from netage.result.files import DAMAGED, read_arrays, read_record, read_table, write_arrays, write_record, write_table
@@ -29,7 +30,16 @@ _TABLE_FILES = {
     "sweep": "sweep.tsv",
     "overlaps": "overlaps.tsv",
 }
-FILES = (*_TABLE_FILES.values(), "samples.tsv", "truth.tsv", "study.npz", "sweeps.npz", "centralities.npz")
+FILES = (
+    *_TABLE_FILES.values(),
+    "samples.tsv",
+    "truth.tsv",
+    "ids.tsv.gz",
+    "orthologs.tsv.gz",
+    "study.npz",
+    "sweeps.npz",
+    "centralities.npz",
+)
 
 
 def write(result: "Result", folder: Path) -> None:
@@ -40,6 +50,8 @@ def write(result: "Result", folder: Path) -> None:
     write_table(study.samples.loc[expression.values.columns].reset_index(), folder / "samples.tsv")
     truth = [(name, gene) for name, genes in result.truth.items() for gene in sorted(genes)]
     write_table(pd.DataFrame(truth, columns=["truth", "gene"]), folder / "truth.tsv")
+    for name, rows in name_tables(study).items():
+        write_table(rows, folder / f"{name}.tsv.gz")
     write_arrays(study_arrays(study), folder / "study.npz")
     entry = {f"{method}/entry": sweep.entry for method, sweep in result.sweeps.items()}
     called = {f"{method}/called": calls for method, calls in result.called.items()}
@@ -47,6 +59,15 @@ def write(result: "Result", folder: Path) -> None:
     write_arrays(entry | called | specific, folder / "sweeps.npz")
     write_arrays({"/".join(key): values for key, values in result.reported.items()}, folder / "centralities.npz")
     write_record(result.run, folder / RECORD)
+
+
+def name_tables(study: Study) -> dict[str, pd.DataFrame]:
+    """The identifiers and the orthologs, which later commands need for their own inputs. Either may have no row."""
+    symbols = sorted((name, gene) for name, genes in (study.ids.symbols if study.ids else {}).items() for gene in genes)
+    return {
+        "ids": pd.DataFrame(symbols, columns=["name", "symbol"]),
+        "orthologs": pd.DataFrame(study.orthologs.pairs if study.orthologs else [], columns=["first", "second"]),
+    }
 
 
 def study_arrays(study: Study) -> dict[str, Any]:
@@ -114,7 +135,14 @@ def _read_study(folder: Path, run: dict[str, Any]) -> Study:
         run["dropped"]["expression"],
         sources["expression"],
         sources["samples"],
-        sources.get("detection"),
+        {role: sources[role] for role in ("detection", "platform") if role in sources},
+        tuple(run["input_notes"]["expression"]),
     )
-    network = Network(genes, arrays["edges"], run["dropped"]["network"], sources["network"])
-    return Study(network, expression, **run["parameters"]["study"])
+    network = Network(
+        genes, arrays["edges"], run["dropped"]["network"], sources["network"], tuple(run["input_notes"]["network"])
+    )
+    symbols = grouped(read_table(folder / "ids.tsv.gz", {}).itertuples(index=False, name=None))
+    pairs = [(first, second) for first, second in read_table(folder / "orthologs.tsv.gz", {}).to_numpy().tolist()]
+    ids = Identifiers(symbols, (sources["ids"],)) if symbols else None
+    orthologs = Orthologs(pairs, sources["orthologs"]) if pairs else None
+    return Study(network, expression, ids=ids, orthologs=orthologs, **run["parameters"]["study"])

@@ -107,7 +107,16 @@ def supplement(
     }
     made = Supplement(
         {table: tables[table].reset_index(drop=True).astype(_types(kinds)) for table, kinds in columns.items()},
-        json.loads(json.dumps(record | {"summary": list(summary), "columns": columns})),
+        json.loads(
+            json.dumps(
+                record
+                | {
+                    "summary": list(summary),
+                    "columns": columns,
+                    "rows": {table: len(tables[table]) for table in columns},
+                }
+            )
+        ),
     )
     if out is not None:
         made.save(out, overwrite=overwrite)
@@ -131,9 +140,10 @@ def _read(folder: Path, name: str) -> Supplement:
     try:
         if record["format_version"] <= FORMAT_VERSION:
             files, columns = supplement_files(name).items(), record["columns"]
-            return Supplement(
-                {table: read_table(folder / file, _types(columns[table])) for table, file in files}, record
-            )
+            tables = {table: read_table(folder / file, _types(columns[table])) for table, file in files}
+            if {table: len(rows) for table, rows in tables.items()} != record["rows"]:
+                raise ValueError("rows have been added or removed")
+            return Supplement(tables, record)
         problem = "is in a later format. Upgrade netage"
     except DAMAGED as error:
         problem = f"has a missing or damaged file ({error}). Repeat its command with --overwrite"

@@ -18,7 +18,8 @@ _EXPRESSION: dict[str, type] = {"expression_r": float, "expression_trend": bool}
 COLUMNS: dict[str, dict[str, type]] = {
     "predictions": {
         **_SERIES,
-        **{"direction": str, "degree": int, "measured": bool, "specific": bool, "degree_change": float},
+        **{"direction": str, "degree": int, "measured": bool, "degree_change": float},
+        **{"specific": bool, "specific_centrality": str},
         **_EXPRESSION,
     },
     "trends": {**_SERIES, "specific": bool},

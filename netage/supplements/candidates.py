@@ -12,7 +12,7 @@ from netage.result import Result
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED
 from netage.supplements.comparison import membership
-from netage.supplements.lists import INDUCED, PICKS, checked_result, label, propagated
+from netage.supplements.lists import INDUCED, PICKS, checked_result, has_truth, label, propagated
 
 _PUBMED = "https://pubmed.ncbi.nlm.nih.gov/?"
 _TOPICS = {"pubmed_aging": "aging", "pubmed_alzheimers": "Alzheimer's"}
@@ -70,5 +70,5 @@ def _summary(result: Result, table: pd.DataFrame, strict: list[str]) -> Iterator
         )
     if INDUCED not in result.sweeps:
         yield "The result lacks the method induced, so its predictions have not been taken out."
-    if not result.truth:
+    if not has_truth(result):
         yield "The result has no ground truth, so known aging genes have not been taken out."

@@ -12,13 +12,24 @@ from netage.io.files import FilePath
 from netage.result import Result
 from netage.result.summary import in_words, overlap_in_words
 from netage.result.supplement import Findings, Supplement, supplement
-from netage.result.tables import POOLED, UNION, join
+from netage.result.tables import UNION, join
 from netage.supplements.differences import EXPRESSION, differences
-from netage.supplements.lists import INDUCED, PICKS, Key, checked_result, label, parts, prediction_lists, unions
+from netage.supplements.lists import (
+    INDUCED,
+    PICKS,
+    Key,
+    checked_result,
+    has_truth,
+    label,
+    parts,
+    picked_by,
+    prediction_lists,
+    unions,
+)
 from netage.trends import Calls
 from netage.validation import MatchedLaw, Picker
 from netage.validation.overlaps import shares
-from netage.validation.scoring import GeneList, count_apart, judge, score_list, with_q
+from netage.validation.scoring import NO_EVIDENCE, GeneList, count_apart, judge, score_list, with_q
 
 _PAIRS = (
     *("first", "second", "first_size", "second_size", "observed", "of_union", "of_smaller", "expected", "p", "q"),
@@ -98,11 +109,10 @@ def _truth(result: Result, lists: Mapping[Key, Calls], laws: Mapping[str, Matche
         for name, law in laws.items()
         if method != INDUCED and name not in controls
     ]
-    picking = set(result.overlaps["truth"][result.overlaps["picked"]])
     for union in unions(result):
         genes = GeneList(lists[union], parts(result, union), dict.fromkeys(laws, pickers) if union[1] == PICKS else {})
         for row in score_list(genes, laws, result.shuffles, result.study.measured.to_numpy()):
-            picked = union[1] == PICKS and row["truth"] in picking
+            picked = row["truth"] in picked_by(result, union)
             names = {"method": UNION, "subnetwork": union[1]}
             rows.append(row | names | {"picked": picked, "negative_control": row["truth"] in controls})
     joined = judge(pd.DataFrame([*result.overlaps.to_dict("records"), *rows])).iloc[len(result.overlaps) :]
@@ -131,22 +141,16 @@ def _summary(result: Result, tables: Mapping[str, pd.DataFrame]) -> Iterator[str
         of_union = truth[(truth["method"] == UNION) & (f"{UNION}/" + truth["subnetwork"] == row["gene_set"])]
         yield from (f"    {overlap_in_words(overlap)}" for overlap in of_union.to_dict("records"))
 
-    pooled = tables["differences"][tables["differences"]["subnetwork"] == POOLED]
-    if len(pooled):
+    judged = tables["differences"].dropna(subset="matched_q")
+    if len(judged):
         yield "Known genes that propagation adds at equal list size, allowing for degree (95% interval, and q):"
-    for (method, baseline), rows in pooled.groupby(["method", "baseline"], sort=False):
+    for (method, baseline), rows in judged.groupby(["method", "baseline"], sort=False):
+        yield f"  {method} against {'expression alone' if baseline == EXPRESSION else baseline}:"
         # The smaller size is the one at which both lists are all predictions.
-        shown = rows[rows["size"] == rows["size"].min()]
-        rival = "expression alone" if baseline == EXPRESSION else baseline
-        yield f"  {method} against {rival}, {shown['size'].iloc[0]:,} genes each:"
-        for row in shown.to_dict("records"):
-            figures = (
-                "{matched_difference:+.1f} ({matched_low:+.1f} to {matched_high:+.1f}), q = {matched_q:.2g}".format_map(
-                    row
-                )
-            )
-            yield f"    {row['truth']}: {figures}, {row['verdict']}"
-    if not result.truth:
+        for row in rows[(rows["size"] == rows["size"].min()) | (rows["verdict"] != NO_EVIDENCE)].to_dict("records"):
+            figures = "{matched_difference:+.1f} ({matched_low:+.1f} to {matched_high:+.1f}), q = {matched_q:.2g}"
+            yield f"    {row['truth']}, {row['size']:,} genes each: {figures.format_map(row)}, {row['verdict']}"
+    if not has_truth(result):
         yield "The result has no ground truth, so no method can be judged better than another."
     elif INDUCED not in result.sweeps:
         yield "The result lacks the method induced, so nothing is compared with it."

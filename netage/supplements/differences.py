@@ -13,10 +13,10 @@ from netage.result import Result
 from netage.result.tables import POOLED
 from netage.supplements.lists import INDUCED
 from netage.validation import OVERLAP_LEVEL, MatchedLaw
-from netage.validation.scoring import NO_EVIDENCE, with_q
+from netage.validation.scoring import NO_EVIDENCE, PICKED, with_q
 
 EXPRESSION = "expression"
-BETTER, WORSE, PICKED = "better", "worse", "picked"
+BETTER, WORSE, CONTROL = "better", "worse", "negative control"
 _REACH = ndtri(0.975)  # standard errors to each side of a 95% interval
 _COLUMNS = (
     *("method", "subnetwork", "baseline", "truth", "size", "observed", "baseline_observed"),
@@ -27,10 +27,12 @@ _COLUMNS = (
 
 def differences(result: Result, laws: Mapping[str, MatchedLaw], size: int | None) -> pd.DataFrame:
     """Each propagated list against each baseline, at `size` genes or else at the size of either."""
-    table = with_q(pd.DataFrame(_rows(result, laws, size), columns=list(_COLUMNS)), "matched_")
+    table = pd.DataFrame(_rows(result, laws, size), columns=list(_COLUMNS))
     # A pick owes its place to the ground truth, and the baselines had no such choice.
-    cases = [table["subnetwork"] != POOLED, table["matched_q"] > OVERLAP_LEVEL, table["matched_difference"] > 0]
-    return table.assign(verdict=np.select(cases, [PICKED, NO_EVIDENCE, BETTER], WORSE))
+    picked, control = table["subnetwork"] != POOLED, table["truth"].isin(result.parameters.negative_controls)
+    table["matched_q"] = with_q(table[~picked & ~control], "matched_")["matched_q"]
+    cases = [control, picked, table["matched_q"] > OVERLAP_LEVEL, table["matched_difference"] > 0]
+    return table.assign(verdict=np.select(cases, [CONTROL, PICKED, NO_EVIDENCE, BETTER], WORSE))
 
 
 def _rows(result: Result, laws: Mapping[str, MatchedLaw], size: int | None) -> Iterator[dict[str, Any]]:

@@ -16,9 +16,9 @@ from netage.result import Result
 from netage.result.summary import VERDICTS
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.seeds import generator
-from netage.supplements.lists import Key, checked_result, label, parts, prediction_lists
+from netage.supplements.lists import Key, checked_result, label, parts, picked_by, prediction_lists
 from netage.validation import OVERLAP_LEVEL
-from netage.validation.scoring import OVERLAP, verdicts, with_q
+from netage.validation.scoring import OVERLAP, PICKED, verdicts, with_q
 from netage.validation.shuffled import leading_genes
 from netage.validation.term_overlaps import term_overlaps
 from netage.validation.terms import ENRICHED, TermTest, term_test
@@ -27,7 +27,7 @@ _DRAWS_PER_ROW = 200  # then an overlap that no draw reaches passes the correcti
 _OVERLAPS = (
     *("gene_set", "truth", "terms", "truth_terms", "observed", "of_union", "of_smaller", "expected", "p", "q"),
     *("matched_draws", "matched_terms", "matched_expected", "matched_p", "matched_q"),
-    *("shuffled_draws", "shuffled_terms", "shuffled_expected", "shuffled_p"),
+    *("shuffled_draws", "shuffled_terms", "shuffled_expected", "shuffled_p", "picked", "negative_control"),
 )
 
 
@@ -74,14 +74,20 @@ def _find(result: Result, go: Annotations, jobs: int | None, progress: bool) -> 
         rows = term_overlaps(
             test, lists[key].predicted, leading, known, _DRAWS_PER_ROW * len(lists) * len(known), random
         )
-        return rows.assign(gene_set=label(key), truth=list(truth))
+        return rows.assign(
+            gene_set=label(key),
+            truth=list(truth),
+            picked=[name in picked_by(result, key) for name in truth],
+            negative_control=[name in result.parameters.negative_controls for name in truth],
+        )
 
     with workers(jobs):
         tables = dict(zip(sets, run_tasks(test.table, ((genes,) for genes in sets.values())), strict=True))
         tasks = [(key,) for key in lists if truth]
         rows = list(track(run_tasks(against_truth, tasks), len(tasks), "shared GO terms", show=progress))
     overlaps = with_q(pd.concat(rows or [pd.DataFrame()], ignore_index=True).reindex(columns=_OVERLAPS), "", "matched_")
-    overlaps["verdict"] = verdicts(overlaps)
+    # The terms of a pick are not held out, so they cannot vouch for it to the set that picked it.
+    overlaps["verdict"] = np.where(overlaps["picked"].astype(bool), PICKED, verdicts(overlaps))
     terms = pd.concat(tables, names=["gene_set"]).reset_index("gene_set")
     return {"terms": terms, "overlaps": overlaps}, _summary(go, test, tables, overlaps)
 
@@ -102,12 +108,13 @@ def _summary(
         yield f"  {name}: {len(enriched):,} ({(rows['q'] <= OVERLAP_LEVEL).sum():,}){first}"
         for row in overlaps[(overlaps["gene_set"] == name) & (overlaps["verdict"] == OVERLAP)].itertuples():
             yield (
-                f"    terms of {row.truth}: {VERDICTS[OVERLAP]} ({row.observed:,} shared, {row.matched_expected:.1f} "
+                f"    terms of {row.truth}{' (negative control)' if row.negative_control else ''}: "
+                f"{VERDICTS[OVERLAP]} ({row.observed:,} shared, {row.matched_expected:.1f} "
                 f"expected at these degrees; matched q = {row.matched_q:.2g}; shuffled p = {row.shuffled_p:.2g})"
             )
     if len(overlaps):
         other = " other" * bool((overlaps["verdict"] == OVERLAP).any())
-        yield f"No{other} list shares more terms with a ground-truth set than both random genes and shuffled ages give."
+        yield f"No{other} list shares more terms with a ground-truth set than chance, leaving aside picks' own sets."
         yield (
             f"Neighbours share functions: under shuffled ages, a list still has a median of "
             f"{overlaps['shuffled_terms'].median():,.0f} terms by the plain test. A term describes its list, and does "

@@ -50,6 +50,17 @@ def parts(result: Result, key: Key) -> Parts:
     return [(result.reported[part], len(result.genes(*part))) for part in unions(result).get(key, [key])]
 
 
+def picked_by(result: Result, key: Key) -> set[str]:
+    """The ground-truth sets that picked a list, or a part of a union."""
+    rows = (result.rows("overlaps", *part) for part in unions(result).get(key, [key]))
+    return {truth for each in rows for truth in each["truth"][each["picked"]]}
+
+
+def has_truth(result: Result) -> bool:
+    """Whether any set is more than a negative control."""
+    return bool(result.truth.keys() - set(result.parameters.negative_controls))
+
+
 def chosen_methods(result: Result, methods: str | Iterable[str] | None) -> tuple[str, ...]:
     """These of the result's methods. For None it is one: ``netwalk-star``, or else the first that propagates."""
     if methods is None:

@@ -126,7 +126,7 @@ def _compare(first: _Outline, second: _Outline) -> list[float]:
 
 def _overview(figures: pd.DataFrame, result: Result) -> pd.DataFrame:
     """Each figure's mean and spread over ages, and its trend test. One that an empty snapshot lacks is not tested."""
-    complete: Floats = figures.where(figures.notna().all(), 0, axis=1).to_numpy(float)
+    complete: Floats = np.where(figures.notna().all(), figures.to_numpy(float), 0)
     r, p, q = trend_statistics(complete[:, None], result.shuffles, result.parameters.level)[:, 0]
     table = pd.DataFrame({"mean": figures.mean(), "sd": figures.std(), "r": r, "p": p, "q": q})
     return table.rename_axis("measure").reset_index()

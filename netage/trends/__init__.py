@@ -33,6 +33,7 @@ def trend_test(
     values: ArrayLike | pd.DataFrame,
     ages: ArrayLike,
     *,
+    donors: ArrayLike | None = None,
     permutations: int = 1_000_000,
     seed: int = 0,
     level: float = LEVEL,
@@ -46,6 +47,8 @@ def trend_test(
     Args:
         values: Rows × ages. A DataFrame's index is kept.
         ages: The age of each column.
+        donors: The donor of each column, if donors are followed over several ages. Rows and ages are then
+            centred, and ages shuffled, within donor.
         permutations: The number of shuffles. If the ages have no more orderings than this, all are used.
         seed: The same seed gives the same table, on any number of workers.
         level: A row that cannot reach ``q < level`` may stop early, and gets its p from fewer shuffles.
@@ -66,7 +69,10 @@ def trend_test(
         raise InputError(f"values of shape {matrix.shape} need one age for each column, not {age_values.shape}.")
     if not (np.isfinite(matrix).all() and np.isfinite(age_values).all()):
         raise InputError("values and ages must be finite. Drop the rows or columns that have gaps.")
-    shuffles = plan_shuffles(age_values, permutations, seed)
+    numbered = None if donors is None else pd.factorize(np.asarray(donors).ravel(), use_na_sentinel=False)[0]
+    if numbered is not None and numbered.shape != age_values.shape:
+        raise InputError(f"donors must name one donor for each of the {len(age_values)} columns.")
+    shuffles = plan_shuffles(age_values, permutations, seed, donors=numbered)
     with workers(jobs):
         r, p, q = trend_statistics(matrix.T[:, None, :], shuffles, fraction("level", level))[:, 0]
     return pd.DataFrame({"r": r, "p": p, "q": q}, values.index if isinstance(values, pd.DataFrame) else None)
@@ -78,7 +84,7 @@ def _same_labels(ages: "pd.Series[float]", values: pd.DataFrame) -> bool:
 
 def trend_statistics(values: Floats, shuffles: Shuffles, level: float) -> Floats:
     """From groups × centralities × genes to r, p and q, each centralities × genes."""
-    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    series = prepare(values.reshape(len(values), -1), shuffles)
     family = series.row // max(values.shape[-1], 1)
     p = run_shuffles(series, family, shuffles, level, need_p=True).p
     statistics = np.full((3, values[0].size), np.nan)
@@ -88,14 +94,14 @@ def trend_statistics(values: Floats, shuffles: Shuffles, level: float) -> Floats
 
 def trend_calls(values: Floats, shuffles: Shuffles, level: float) -> Bools:
     """Which series of groups × ... × genes are significant. Each row of genes is corrected on its own."""
-    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    series = prepare(values.reshape(len(values), -1), shuffles)
     outcome = run_shuffles(series, series.row // values.shape[-1], shuffles, level, need_p=False)
     return _spread(outcome.significant, series, values)
 
 
 def series_calls(values: Floats, shuffles: Shuffles, level: float, *, significant: Bools | None = None) -> Calls:
     """As `trend_calls`, and which of the significant series are specific. Give `significant` if it is known."""
-    series = prepare(values.reshape(len(values), -1), shuffles.ages)
+    series = prepare(values.reshape(len(values), -1), shuffles)
     if significant is None:
         passed = run_shuffles(series, series.row // values.shape[-1], shuffles, level, need_p=False).significant
     else:

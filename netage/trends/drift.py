@@ -8,7 +8,7 @@ import numpy as np
 
 from netage.arrays import Bools, Floats, Ints
 from netage.jit import kernel
-from netage.trends.series import Series, prepare
+from netage.trends.series import Series, prepare, standardise
 from netage.trends.shuffles import Shuffles
 from netage.trends.stopping import run_shuffles
 
@@ -22,10 +22,10 @@ def specific_series(values: Floats, series: Series, significant: Bools, shuffles
     specific = np.zeros(len(family), bool)
     if not len(tested):
         return specific
-    means = prepare(values.mean(axis=-1), shuffles.ages)
+    means = prepare(values.mean(axis=-1), shuffles)
     drift = np.zeros((values.shape[1], len(values)))
     drift[means.row] = means.values
-    residuals = prepare(_regress_out(series.values, tested, drift, family), shuffles.ages)
+    residuals = standardise(_regress_out(series.values, tested, drift, family), shuffles.ages)
     left = tested[residuals.row]
     outcome = run_shuffles(residuals, family[left], shuffles, level, need_p=False, wanted=significant[left])
     specific[left] = outcome.significant & significant[left]

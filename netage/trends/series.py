@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats, Ints
+from netage.expression import centred_by_donor
 from netage.jit import kernel
+from netage.trends.shuffles import Shuffles
 
 CONSTANT = 1e-9  # a range of at most this share of the largest value is rounding, not change
 
@@ -20,7 +22,15 @@ class Series(NamedTuple):
     original: Ints  # the first series with the same values
 
 
-def prepare(values: Floats, ages: Floats) -> Series:
+def prepare(values: Floats, shuffles: Shuffles) -> Series:
+    """As `standardise`, with the groups put in the shuffles' order, and centred within donor if there are any."""
+    if shuffles.block[-1]:
+        within = centred_by_donor(values[shuffles.group], shuffles.block)
+        values = within * (np.ptp(within, axis=0) > CONSTANT * np.abs(values).max(axis=0))
+    return standardise(values, shuffles.ages)
+
+
+def standardise(values: Floats, ages: Floats) -> Series:
     """Standardise the columns of groups × series, and correlate them with the standardised ages."""
     row, unit, r, fingerprint = _standardise(np.ascontiguousarray(values, np.float64), ages)
     return Series(row, unit, r, _originals(unit, pd.factorize(fingerprint)[0]))

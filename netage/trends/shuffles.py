@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netage.arrays import Floats
+from netage.arrays import Floats, Ints
 from netage.errors import InputError, whole_number
+from netage.expression import centred_by_donor
 from netage.jit import kernel
 from netage.seeds import checked_seed
 
@@ -18,12 +19,17 @@ _HALF = np.uint64(32)
 
 
 class Shuffles(NamedTuple):
-    """A sequence of `total` orderings: every distinct one if `exact`, else random ones."""
+    """A sequence of `total` orderings: every distinct one if `exact`, else random ones.
+
+    Ages move only within a block, which is one donor's visits or else all groups. They stand block by block.
+    """
 
     ages: Floats  # centred, and of length 1, so that a dot product is a correlation
     total: int
     exact: bool
     seed: int
+    group: Ints  # that each age belongs to
+    block: Ints  # of each age, rising
 
     def p_value(self, extreme: Floats, tried: Floats | int) -> Floats:
         """``b/N`` over all orderings, which include the observed one; ``(b + 1)/(N + 1)`` over random ones."""
@@ -31,7 +37,9 @@ class Shuffles(NamedTuple):
         return (extreme + observed) / (tried + observed)
 
 
-def plan_shuffles(ages: Floats, permutations: int, seed: int, source: object = "ages") -> Shuffles:
+def plan_shuffles(
+    ages: Floats, permutations: int, seed: int, source: object = "ages", donors: Ints | None = None
+) -> Shuffles:
     """Enumerate the orderings if there are no more than `permutations`, or else draw that many."""
     permutations = whole_number("permutations", permutations, 1, MAX_PERMUTATIONS)
     seed = checked_seed(seed)
@@ -40,9 +48,15 @@ def plan_shuffles(ages: Floats, permutations: int, seed: int, source: object = "
             f"{source}: a trend needs at least {MIN_GROUPS} snapshots and more than one age, and there are "
             f"{len(ages)} at {len(set(ages))} distinct age(s). Add samples of other ages."
         )
-    centred = ages - ages.mean()
-    orderings = count_orderings(ages)
-    return Shuffles(centred / np.linalg.norm(centred), min(orderings, permutations), orderings <= permutations, seed)
+    block = np.zeros(len(ages), np.int64) if donors is None else donors.astype(np.int64)
+    group, centred = np.argsort(block, kind="stable"), centred_by_donor(ages, donors)
+    orderings = math.prod(count_orderings(ages[block == number]) for number in range(block.max() + 1))
+    if orderings == 1:
+        raise InputError(
+            f"{source}: no donor has more than one age. Leave out the donors, or average each one's columns."
+        )
+    unit = centred[group] / np.linalg.norm(centred)
+    return Shuffles(unit, min(orderings, permutations), orderings <= permutations, seed, group, block[group])
 
 
 def count_orderings(ages: Floats) -> int:
@@ -61,14 +75,17 @@ def draw(shuffles: Shuffles, first: int, count: int) -> Floats:
     ages = shuffles.ages
     key = _mix(np.uint64(shuffles.seed) + _STEP)
     orderings = np.empty((count, len(ages)))
+    start = np.zeros(len(ages), np.int64)  # of each age's block
+    for place in range(1, len(ages)):
+        start[place] = start[place - 1] if shuffles.block[place] == shuffles.block[place - 1] else place
     if shuffles.exact:
-        ascending = ages.copy()
-        for end in range(len(ages)):
-            for place in range(end, 0, -1):
-                low, high = ascending[place - 1], ascending[place]
-                ascending[place - 1], ascending[place] = min(low, high), max(low, high)
+        ascending, ways = _sorted_blocks(ages, start)
         for row in range(count):
-            _unrank(ascending, _scatter(first + row, shuffles.total, key), shuffles.total, orderings[row])
+            rank, end = _scatter(first + row, shuffles.total, key), len(ages)
+            while end:  # a rank has one digit for each block
+                begin = start[end - 1]
+                _unrank(ascending[begin:end], rank % ways[end - 1], ways[end - 1], orderings[row, begin:end])
+                rank, end = rank // ways[end - 1], begin
         return orderings
     words = np.empty(len(ages) // 2 + 1, np.uint64)
     halves = words.view(np.uint32)
@@ -77,10 +94,27 @@ def draw(shuffles: Shuffles, first: int, count: int) -> Floats:
         for word in range(len(words)):
             words[word] = _mix(state + np.uint64(word + 1) * _STEP)
         for place in range(len(ages)):  # Fisher and Yates, inside out
-            other = (np.uint64(halves[place]) * np.uint64(place + 1)) >> _HALF
+            other = np.uint64(start[place]) + (
+                (np.uint64(halves[place]) * np.uint64(place + 1 - start[place])) >> _HALF
+            )
             orderings[row, place] = orderings[row, other]
             orderings[row, other] = ages[place]
     return orderings
+
+
+@kernel
+def _sorted_blocks(ages: Floats, start: Ints) -> tuple[Floats, Ints]:
+    """The ages sorted within each block, and at each place the distinct orderings of its block so far."""
+    ascending, ways = ages.copy(), np.ones(len(ages), np.int64)
+    for end in range(len(ages)):
+        begin, equal = start[end], 1
+        for place in range(end, begin, -1):
+            low, high = ascending[place - 1], ascending[place]
+            ascending[place - 1], ascending[place] = min(low, high), max(low, high)
+            equal += ages[place - 1] == ages[end]
+        if end > begin:
+            ways[end] = ways[end - 1] * (end - begin + 1) // equal
+    return ascending, ways
 
 
 @kernel

@@ -15,7 +15,7 @@ from netage.validation.overlaps import MatchedLaw
 from netage.validation.selection import OVERLAP_LEVEL, Picker
 from netage.validation.shuffled import Parts, shuffled_p
 
-OVERLAP, NO_EVIDENCE = "overlap", "no evidence"
+OVERLAP, NO_EVIDENCE, PICKED = "overlap", "no evidence", "picked"
 
 
 class GeneList(NamedTuple):

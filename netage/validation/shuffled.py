@@ -33,7 +33,7 @@ def leading_genes(parts: Parts, shuffles: Shuffles) -> Iterator[Bools]:
     orderings = np.vstack([shuffles.ages, draw(shuffles._replace(total=SHUFFLES, exact=False), 0, SHUFFLES)])
     genes = parts[0][0].shape[-1]
     prepared = [
-        ([prepare(centrality, shuffles.ages) for centrality in values.swapaxes(0, 1)], predicted)
+        ([prepare(centrality, shuffles) for centrality in values.swapaxes(0, 1)], predicted)
         for values, predicted in parts
         if predicted
     ]

@@ -13,7 +13,6 @@ from netage.io import Annotations, read_annotations
 from netage.io.files import FilePath
 from netage.jit import kernel
 from netage.study import Study
-from netage.study.names import locate_enough, too_few_in_common
 from netage.trends.correction import benjamini_hochberg
 from netage.validation.overlaps import strata
 from netage.validation.sampling import matched_sets
@@ -42,7 +41,7 @@ class TermTest:
 
     def __init__(self, annotations: Annotations, study: Study) -> None:
         names, self._genes = annotations.genes.tolist(), study.genes
-        position = locate_enough(names, study.network, annotations.source)
+        position = study.names.locate_enough(names, annotations.source)
         found = np.flatnonzero(position >= 0)
         to_network = sparse.csr_array(
             (np.ones(len(found), bool), (found, position[found])), (len(names), len(self._genes))
@@ -50,7 +49,7 @@ class TermTest:
         matrix = sparse.csr_array(annotations.matrix @ to_network, dtype=np.int64)
         kept = np.diff(matrix.indptr) >= _LEAST_GENES
         if not kept.any():
-            raise too_few_in_common(names, len(found), study.network, annotations.source)
+            raise study.names.too_few_in_common(names, len(found), annotations.source)
         self.terms, self.matrix = annotations.terms[kept], matrix[kept].sorted_indices()
         self._by_gene = self.matrix.T.tocsr()
         self.background: Bools = np.diff(self._by_gene.indptr) > 0

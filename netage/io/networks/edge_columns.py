@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import as_name, as_number, column_key
+from netage.io.cells import as_name, as_number, column_key, is_number
 from netage.network import MISSING_NAMES
 from netage.source import Source
 
 Columns: TypeAlias = Sequence[str | int] | None
 
+SCORE_COLUMNS = ("combined_score", "score", "confidence", "weight")
 _END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"))
 _NAMES_A_GENE = re.compile(r"gene|prot|node|symbol|interactor|name|vertex|entrez|ensembl|^id|id$|^v?$")
 
@@ -29,7 +30,7 @@ def gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source
         return _chosen_columns(header, columns, source)
     if len(header) == 2:
         return 0, 1
-    named = _paired_columns(header)
+    named = paired_columns(header)
     if named:
         return next((pair for pair in named if "symbol" in column_key(header[pair[0]])), named[0])
     # The two ends of an edge are drawn from the same many genes, unlike scores, row numbers or kinds of evidence.
@@ -43,10 +44,24 @@ def gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source
             return pair
     if len(texts) == 2:
         return texts[0], texts[1]
+    if (
+        not texts and len(header) == 3 and all(as_name(name).isdecimal() for name in header[:2])
+    ):  # numbered, with a weight
+        return 0, 1
     raise InputError(
         f"{source}: cannot tell which of the columns {examples(header, 6)} hold the two genes. "
         "Call them gene_a and gene_b, or choose them with --network-columns (columns= in Python)."
     )
+
+
+def score_column(header: list[Any], body: pd.DataFrame, ends: list[int]) -> int | None:
+    """The column that is called a score, or else the only other one of numbers."""
+    keys = [column_key(name) for name in header]
+    numeric = [
+        column for column in range(len(header)) if column not in ends and keys[column] and _all_numbers(body[column])
+    ]
+    named = [keys.index(column_key(name)) for name in SCORE_COLUMNS if column_key(name) in keys]
+    return named[0] if named else numeric[0] if len(numeric) == 1 else None
 
 
 def is_header(header: list[str], body: pd.DataFrame, ends: list[int], columns: Columns) -> bool:
@@ -57,11 +72,11 @@ def is_header(header: list[str], body: pd.DataFrame, ends: list[int], columns: C
     above_numbers = any(
         as_number(name) is None and len(body) and _all_numbers(body[column]) for column, name in enumerate(header)
     )
-    is_named = bool(_paired_columns(names)) or all(isinstance(column, str) for column in columns or [0])
+    is_named = bool(paired_columns(names)) or all(isinstance(column, str) for column in columns or [0])
     return above_numbers or (is_named and not recurs.any())
 
 
-def _paired_columns(header: list[Any]) -> list[tuple[int, int]]:
+def paired_columns(header: list[Any]) -> list[tuple[int, int]]:
     """Columns whose names differ only in the end of the edge they stand for, as gene_a and gene_b do."""
     keys = [column_key(name) for name in header]
     pairs = []
@@ -73,7 +88,7 @@ def _paired_columns(header: list[Any]) -> list[tuple[int, int]]:
             else:
                 stem = key.removeprefix(mark)
                 partner = other_mark + stem
-            if stem != key and partner in keys and _NAMES_A_GENE.search(stem):
+            if stem != key and not key.isdecimal() and partner in keys and _NAMES_A_GENE.search(stem):
                 pairs.append((column, keys.index(partner)))
     return pairs
 
@@ -93,4 +108,5 @@ def _chosen_columns(header: list[Any], columns: Sequence[str | int], source: Sou
 
 
 def _all_numbers(cells: "pd.Series[Any]") -> bool:
-    return all(as_number(cell) is not None for cell in cells.iloc[:1000])
+    top = cells.iloc[:1000]
+    return all(as_number(cell) is not None for cell in top) and any(map(is_number, top))

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from netage.errors import InputError
-from netage.io.files import FilePath, describe, read_lines
+from netage.io.files import File, FilePath
 
 RELATIONS = ("is_a", "part_of", "regulates", "positively_regulates", "negatively_regulates")
 
@@ -17,11 +17,12 @@ class Ontology:
     def __init__(self, path: FilePath) -> None:
         from goatools.obo_parser import GODag
 
-        self.source = describe(path)
+        file = File(path)
+        self.source = file.source
         with TemporaryDirectory(prefix="netage-") as folder:
             # goatools takes only a plain file in the platform's encoding, with an empty line after each stanza.
             plain = Path(folder, "ontology.obo")
-            lines = filter(None, map(str.strip, read_lines(path)))
+            lines = filter(None, map(str.strip, file.lines()))
             plain.write_text("".join("\n" * line.startswith("[") + line + "\n" for line in lines), errors="replace")
             try:
                 self._terms: dict[str, Any] = GODag(str(plain), {"relationship", "replaced_by"}, True, prt=None)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,10 +14,12 @@ import pandas as pd
 from scipy import sparse
 
 from netage.errors import InputError, chosen, examples
-from netage.io.annotation_rows import annotation_rows
-from netage.io.cells import as_name, column_key
+from netage.io.annotations.ontology import RELATIONS, Ontology
+from netage.io.annotations.rows import annotation_rows
+from netage.io.cells import as_name, column_key, each_distinct, words
 from netage.io.files import FilePath
-from netage.io.ontology import RELATIONS, Ontology
+from netage.io.identifiers import IdentifiersLike, read_identifiers
+from netage.io.species import chosen_species
 from netage.network import MISSING_NAMES
 from netage.source import Source
 
@@ -79,7 +81,8 @@ def read_annotations(
     exclude_evidence: str | Iterable[str] | None = None,
     namespaces: str | Iterable[str] | None = None,
     relations: str | Iterable[str] = ("is_a", "part_of"),
-    taxon: int | None = None,
+    species: int | str | None = None,
+    ids: IdentifiersLike | None = None,
 ) -> Annotations:
     """Read GO annotations. Rows qualified by ``NOT`` are left out.
 
@@ -91,24 +94,25 @@ def read_annotations(
         exclude_evidence: The codes to leave out, such as ``"IEA"``.
         namespaces: Any of ``"BP"``, ``"MF"`` and ``"CC"``, if not all.
         relations: What leads to an ancestor, besides ``is_a``.
-        taxon: The NCBI number of the species to keep, in a file of several.
+        species: The one to keep, by name or NCBI taxonomy number, in a file of several.
+        ids: Tables that map its genes to symbols, if the study has none.
 
     >>> read_annotations({"repair": ["TP53", "ATM"], "growth": ["IGF1"]})["repair"]
     ['ATM', 'TP53']
     """
     options: dict[str, Any] = {
-        "evidence": _words(evidence),
-        "exclude_evidence": _words(exclude_evidence),
-        "namespaces": [_namespace(word) or word for word in _words(namespaces)],
-        "taxon": taxon,
+        "evidence": words(evidence),
+        "exclude_evidence": words(exclude_evidence),
+        "namespaces": [_namespace(word) or word for word in words(namespaces)],
+        "species": chosen_species(species),
     }
     if isinstance(source, Annotations):
-        if ontology or any(options.values()):
+        if ontology or ids or any(options.values()):
             raise InputError("These annotations are already read. Give the options with the file.")
         return source
-    options["relations"] = chosen("relation", _words(relations), RELATIONS)
+    options["relations"] = chosen("relation", words(relations), RELATIONS)
     if isinstance(source, str | os.PathLike):
-        rows, origin = annotation_rows(source, taxon)
+        rows, origin = annotation_rows(source, options["species"])
     elif isinstance(source, Mapping):
         pairs = [(term, gene) for term, genes in source.items() for gene in genes]
         rows, origin = pd.DataFrame(pairs, columns=["term", "gene"], dtype=object), Source("the annotations")
@@ -116,6 +120,10 @@ def read_annotations(
         raise InputError("Annotations must be a file, or a dictionary of each term's genes.")
 
     rows, counts = _kept_rows(rows, options, origin)
+    if ids is not None:
+        names = rows["gene"].unique().tolist()
+        symbols = read_identifiers(ids, species=species).translate(names).names
+        rows = rows.assign(gene=rows["gene"].map(dict(zip(names, symbols, strict=True))))
     terms, genes, matrix = _tabulate(rows)
     graph = None if ontology is None else Ontology(ontology)
     if graph:
@@ -133,35 +141,29 @@ def read_annotations(
     return Annotations(terms, genes[annotated], matrix, counts, origin, graph.source if graph else None, options)
 
 
-def _words(given: str | Iterable[str] | None) -> list[str]:
-    listed = [given] if isinstance(given, str) else given or []
-    return sorted({word.strip() for words in listed for word in words.split(",")} - {""})
-
-
 def _namespace(word: str) -> str:
     return _NAMESPACES.get(column_key(word), "")
 
 
-def _each_distinct(function: Callable[[Any], Any], cells: "pd.Series[Any]") -> Any:
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    return np.array([function(cell) for cell in distinct], object)[codes]
-
-
 def _kept_rows(rows: pd.DataFrame, options: Mapping[str, Any], source: Source) -> tuple[pd.DataFrame, dict[str, int]]:
     rows = rows.assign(
-        gene=pd.Series(_each_distinct(as_name, rows["gene"]), dtype=object),
-        term=pd.Series(_each_distinct(lambda cell: re.sub("^go:", "GO:", as_name(cell)), rows["term"]), dtype=object),
+        gene=pd.Series(each_distinct(as_name, rows["gene"])).astype(object),
+        term=pd.Series(each_distinct(lambda cell: re.sub("^go:", "GO:", as_name(cell)), rows["term"])).astype(object),
     )
-    left_out = {"rows with a missing name": rows[["gene", "term"]].isin(MISSING_NAMES).any(axis=1).to_numpy()}
+    left_out = {
+        "rows with a missing name": (
+            rows["gene"].isin(MISSING_NAMES) | rows["term"].isin([*MISSING_NAMES, "NA"])
+        ).to_numpy()
+    }
     if "qualifier" in rows:
-        negated = _each_distinct(lambda cell: "NOT" in re.split(r"[|\s_]", cell.upper()), rows["qualifier"])
-        left_out["NOT rows"] = negated.astype(bool)
+        negated = [cell for cell in rows["qualifier"].unique() if "NOT" in re.split(r"[|\s_]", cell.upper())]
+        left_out["NOT rows"] = rows["qualifier"].isin(negated).to_numpy()
     if options["evidence"] or options["exclude_evidence"]:
         if "evidence" not in rows:
             raise InputError(f"{source}: has no evidence codes to choose from. Give a GAF or gene2go file.")
-        codes = pd.Index(_each_distinct(lambda cell: cell.strip().upper(), rows["evidence"]), dtype=str)
-        wanted, unwanted = (_codes(options[name], set(codes)) for name in ("evidence", "exclude_evidence"))
-        left_out["rows of other evidence"] = codes.isin(unwanted) | ~codes.isin(wanted or set(codes))
+        codes = each_distinct(lambda cell: cell.strip().upper(), rows["evidence"])
+        wanted, unwanted = (_codes(options[name], set(codes.categories)) for name in ("evidence", "exclude_evidence"))
+        left_out["rows of other evidence"] = codes.isin(list(unwanted)) | ~codes.isin(list(wanted or codes.categories))
     kept, counts = np.ones(len(rows), bool), {}
     for reason, marked in left_out.items():
         counts[reason] = int((marked & kept).sum())
@@ -169,8 +171,8 @@ def _kept_rows(rows: pd.DataFrame, options: Mapping[str, Any], source: Source) -
     return rows[kept], counts
 
 
-def _codes(words: list[str], present: set[str]) -> set[str]:
-    codes = {code for word in words for code in (_EXPERIMENTAL if word.lower() == "experimental" else [word.upper()])}
+def _codes(given: list[str], present: set[str]) -> set[str]:
+    codes = {code for word in given for code in (_EXPERIMENTAL if word.lower() == "experimental" else [word.upper()])}
     if unknown := sorted(codes - {*_EXPERIMENTAL, *_INFERRED, *present}):
         raise InputError(f"Unknown evidence code {examples(unknown)}. The file has {', '.join(sorted(present))}.")
     return codes
@@ -189,7 +191,7 @@ def _propagate(
 ) -> tuple[pd.DataFrame, sparse.csr_array, dict[str, int]]:
     """Give each gene today's ids of its terms, and their ancestors."""
     current = [ontology.current(term) for term in terms.index]
-    counts = {words: sum(fate == kind for _, fate in current) for kind, words in _FATES.items()}
+    counts = {reason: sum(fate == kind for _, fate in current) for kind, reason in _FATES.items()}
     if len(terms) == counts[_FATES["unknown"]] > 0:
         raise InputError(
             f"{source}: none of its terms ({examples(terms.index)}) is in {ontology.source}. Give annotations by "

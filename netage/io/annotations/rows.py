@@ -10,19 +10,21 @@ import pandas as pd
 
 from netage.errors import InputError, examples
 from netage.io.cells import column_key
-from netage.io.files import FilePath
+from netage.io.files import File, FilePath
 from netage.io.genes import gene_column
+from netage.io.species import species_in
 from netage.io.tables import Row, read_ragged
 from netage.source import Source
 
 MAX_ANNOTATIONS = 20_000_000
 
 _GO_ID = re.compile(r"GO:\d{7}", re.IGNORECASE)
+_GO_IDS = re.compile(r"GO:\d{7}([;,| ]+GO:\d{7})*[;,]?", re.IGNORECASE)  # goatools and topGO list a gene's in one cell
 _GO_ID_IN_NAME = re.compile(r"(.*?) *\((GO:\d{7})\)")  # as Enrichr's libraries write it
 _LOOK_AHEAD = 200
 _FIELDS = {
     "term": ("goid", "go", "goterm", "gotermaccession", "termid", "term"),
-    "name": ("gotermname", "goname", "termname", "name1006", "goterm", "term"),
+    "name": ("gotermname", "goname", "termname", "name1006", "goterm", "term", "name"),
     "evidence": ("evidence", "evidencecode", "gotermevidencecode"),
     "namespace": ("ontology", "namespace", "aspect", "category", "godomain", "namespace1003"),
     "qualifier": ("qualifier",),
@@ -44,52 +46,56 @@ _GENE2GO = Layout(
 )
 
 
-def annotation_rows(path: FilePath, taxon: int | None) -> tuple[pd.DataFrame, Source]:
+def annotation_rows(path: FilePath, species: str | None) -> tuple[pd.DataFrame, Source]:
     """A row for each annotation of this species: ``gene``, ``term``, and what else the layout tells."""
-    source, rows = read_ragged(path)
-    rows = (row for row in rows if not row.cells[0].startswith("!"))
+    file = File(path)
+    source, rows = file.source, (row for row in read_ragged(file) if not row.cells[0].startswith("!"))
     top = list(islice(rows, _LOOK_AHEAD))
     if not top:
         raise InputError(f"{source}: is empty. Check that it was saved or downloaded whole.")
     layout, skipped = _recognise(top, source)
     body = (row for row in chain(top[skipped:], rows) if not row.cells[0].startswith("#"))
-    if taxon is not None and "taxon" not in layout.columns:
-        raise InputError(f"{source}: names no species, so none can be chosen. Leave out --taxon.")
-    cells = _sets(body, source) if layout.kind == "GMT" else _fields(body, layout, taxon, source)
+    cells = _sets(body, source) if layout.kind == "GMT" else _fields(body, layout, species, source)
     table = pd.DataFrame(islice(cells, MAX_ANNOTATIONS + 1), columns=list(layout.columns), dtype=object)
     if len(table) > MAX_ANNOTATIONS:
-        raise InputError(f"{source}: is over the limit of {MAX_ANNOTATIONS:,} annotations. Choose one --taxon.")
+        raise InputError(f"{source}: is over the limit of {MAX_ANNOTATIONS:,} annotations. Choose one --species.")
+    if listed := {
+        cell: _GO_ID.findall(cell) for cell in set(table["term"]) if len(cell) > 11 and _GO_IDS.fullmatch(cell.strip())
+    }:
+        table = table.assign(term=table["term"].map(lambda cell: listed.get(cell, cell))).explode(
+            "term", ignore_index=True
+        )
     # Entrez numbers belong to one species each, but symbols do not.
-    if layout is _GAF and len(species := {_species(cell) for cell in set(table["taxon"])}) > 1:
-        raise InputError(f"{source}: has several species ({examples(sorted(species))}). Choose one with --taxon.")
+    if layout is _GAF and len(several := {species_in(cell) for cell in set(table["taxon"])}) > 1:
+        raise InputError(f"{source}: has several species ({examples(sorted(several))}). Choose one with --species.")
     return table, source
 
 
 def _recognise(top: list[Row], source: Source) -> tuple[Layout, int]:
     """The layout, and how many rows stand above its first annotation."""
-    for index, row in enumerate(top):
-        cells = [cell.strip() for cell in row.cells]
+    rows = [[cell.strip() for cell in row.cells] for row in top]
+    for index, cells in enumerate(rows):
         if cells[0].startswith(("format-version:", "[Term]")):
             raise InputError(f"{source}: is an ontology, and names no genes. Give it as --ontology, beside a GAF file.")
-        terms = [column for column, cell in enumerate(cells) if _GO_ID.fullmatch(cell)]
+        keys, filled = [column_key(cell) for cell in cells], sum(map(bool, cells))
+        terms = [column for column, cell in enumerate(cells) if _GO_IDS.fullmatch(cell)]
+        if not terms and filled > 1 and (headed := [keys.index(key) for key in _FIELDS["term"] if key in keys]):
+            return _headed(keys, headed[0], source), index + 1
         if not terms:
             continue
         if terms[0] == 4 and len(cells) > 8 and cells[8].upper() in ("P", "F", "C"):
             return _GAF, index
-        if terms[0] == 2 and len(cells) == _GENE2GO.width and cells[0].isdecimal() and cells[1].isdecimal():
+        if terms[0] == 2 and len(cells) >= _GENE2GO.width and cells[0].isdecimal() and cells[1].isdecimal():
             return _GENE2GO, index
-        header = [column_key(cell) for cell in top[index - 1].cells] if index else []
-        if len(header) > max(terms[0], 1) and header[terms[0]] in _FIELDS["term"]:
-            return _headed(header, terms[0], source), index
-        if len(cells) == 2:
+        if terms[0] < 2 and not any(any(later[2:]) for later in rows[index:]) and filled == 2:
             return Layout("table", {"term": terms[0], "gene": 1 - terms[0]}, 2), index
-        if terms[0]:
+        if terms[0] > 1:
             raise InputError(
-                f"{source}, line {row.line}: is not GAF, gene2go or GMT. If it is a table, head its columns "
+                f"{source}, line {top[index].line}: is not GAF, gene2go or GMT. If it is a table, head its columns "
                 "'gene' and 'go_id'."
             )
         break
-    first = next((index for index, row in enumerate(top) if any(cell.strip() for cell in row.cells[2:])), None)
+    first = next((index for index, cells in enumerate(rows) if any(cells[2:])), None)
     if first is None:
         raise InputError(f"{source}: holds no annotations. Give a GAF, gene2go or GMT file.")
     return Layout("GMT", {"term": 0, "name": 1, "gene": 2}, 3), first
@@ -105,21 +111,18 @@ def _headed(header: list[str], term: int, source: Source) -> Layout:
     return Layout("table", columns, max(columns.values()) + 1)
 
 
-def _fields(rows: Iterator[Row], layout: Layout, taxon: int | None, source: Source) -> Iterator[tuple[str, ...]]:
-    fields, wanted = itemgetter(*layout.columns.values()), str(taxon)
+def _fields(rows: Iterator[Row], layout: Layout, species: str | None, source: Source) -> Iterator[tuple[str, ...]]:
+    fields, taxon = itemgetter(*layout.columns.values()), layout.columns.get("taxon")
     for line, cells in rows:
+        if layout.kind == "table":  # an export may leave off the empty cells of a gene with no term
+            cells.extend([""] * (layout.width - len(cells)))
         if len(cells) < layout.width:
             raise InputError(
                 f"{source}, line {line}: has {len(cells)} cells where a {layout.kind} row has {layout.width}. "
                 "The file may be cut short; download or save it again."
             )
-        if taxon is None or _species(cells[layout.columns["taxon"]]) == wanted:
+        if species is None or taxon is None or species_in(cells[taxon]) == species:
             yield fields(cells)
-
-
-def _species(cell: str) -> str:
-    """The gene's own species. GAF adds that of an interacting organism after a bar."""
-    return cell.partition("|")[0].rpartition(":")[2].strip()
 
 
 def _sets(rows: Iterator[Row], source: Source) -> Iterator[tuple[str, ...]]:
@@ -129,6 +132,8 @@ def _sets(rows: Iterator[Row], source: Source) -> Iterator[tuple[str, ...]]:
         term, description = cells[0].strip(), cells[1].strip()
         if named := _GO_ID_IN_NAME.fullmatch(term):
             description, term = named.groups()
+        elif _GO_ID.fullmatch(description):
+            description, term = term, description
         elif description.lower().startswith(("http://", "https://")) or description.lower() == "na":
             description = ""
         yield from ((term, description, gene) for gene in cells[2:] if gene)

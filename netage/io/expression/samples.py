@@ -1,0 +1,173 @@
+"""Choosing the samples of a study, and finding each one's age, donor and covariates."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.cells import MISSING_NUMBERS, as_name, column_key
+from netage.io.expression.ages import is_age_heading, is_censored, read_ages
+from netage.io.expression.sheets import PLACE, Sheet, rows_of
+from netage.source import Source, joined
+
+NO_DONORS = "none"
+_DONOR = re.compile(r"(characteristics)?(donor|subject|individual|patient)(id|no|number|identifier)?(ch1)?|subjid")
+# Columns in which two values mean two kinds of sample, which differ by far more than two ages do.
+_KINDS = re.compile(
+    r"(characteristics)?(tissues?|tissue(type|region|site)|(brain)?region|brainarea|organ|organism(part)?|species|"
+    r"celltype|bodysite|smtsd?|platformid)(ch1)?"
+)
+
+
+class Choices(NamedTuple):
+    """The options of `read_expression` that concern the samples."""
+
+    age_column: str | None
+    age_range: tuple[float, float] | None
+    drop_unknown_ages: bool
+    subset: Mapping[str, Any]
+    adjust: Sequence[str]
+    donor: str | None
+
+
+class Samples(NamedTuple):
+    """The chosen samples' ``age`` and ``donor``, and the columns to adjust for, as text."""
+
+    table: pd.DataFrame
+    covariates: pd.DataFrame
+    dropped: dict[str, int]
+    notes: list[str]
+    source: Source
+
+
+def describes_samples(heading: str) -> bool:
+    """Whether a column of numbers, among those of genes, is about the sample."""
+    key = column_key(heading)
+    return is_age_heading(heading) or bool(_DONOR.fullmatch(key)) or key in ("sex", "gender", "batch", "rin", "pmi")
+
+
+def outside_subset(sheets: Sequence[Sheet], subset: Mapping[str, Any]) -> set[str]:
+    """Names that stand only in rows which the subset leaves out. A large matrix need not be read for them."""
+    names: set[str] = set()
+    for cells, source in sheets:
+        own = {name: value for name, value in subset.items() if column_key(name) in map(column_key, cells.columns)}
+        inside = _in_subset(cells, own, source)
+        naming = cells.loc[:, cells.nunique().to_numpy() == len(cells)]
+        names |= set(naming[~inside].to_numpy().ravel()) - set(naming[inside].to_numpy().ravel())
+    return names
+
+
+def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Source, choices: Choices) -> Samples:
+    """Join the sheets' rows for these samples, and keep those of the subset and the range of ages."""
+    source, parts = joined([sheet.source for sheet in sheets]), [rows_of(sheet, names, matrix) for sheet in sheets]
+    with_ages = next((rows for rows, _ in parts if any(map(is_age_heading, rows.columns))), parts[0][0])
+    rows = pd.concat([rows.drop(columns=PLACE) for rows, _ in parts], axis=1)
+    inside = _in_subset(rows, choices.subset, source)
+    rows, places = rows[inside], with_ages[PLACE][inside]
+    dropped = {"listed samples with no expression": parts[0][1], "samples outside the subset": int((~inside).sum())}
+
+    texts, headings = _age_cells(rows, choices.age_column, source)
+    ages, notes = read_ages(texts, headings, places.tolist())
+    known, (low, high) = ~np.isnan(ages), choices.age_range or (-math.inf, math.inf)
+    if not choices.drop_unknown_ages:
+        for row in np.flatnonzero(~known)[:1].tolist():
+            kind = "is censored" if is_censored(texts[row]) else "cannot be read"
+            problem = f"has the age {texts[row]!r}, which {kind}" if texts[row] else "has no age"
+            raise InputError(
+                f"{places.iloc[row]}: sample {rows.index[row]!r} {problem} ({(~known).sum():,} such in all). Give "
+                "each a number, or leave them out with --drop-unknown-ages (drop_unknown_ages=True)."
+            )
+    kept = (np.array(ages) >= low) & (np.array(ages) <= high)
+    dropped |= {
+        "samples of unknown age": int((~known).sum()),
+        "samples outside the age range": int((known & ~kept).sum()),
+    }
+    if not kept.any():
+        raise InputError(
+            f"{source}: no sample has a known age from {low:g} to {high:g}. It has {examples(dict.fromkeys(texts), 6)}."
+        )
+    table, rows, places = pd.DataFrame({"age": ages}, rows.index.rename("sample"))[kept], rows[kept], places[kept]
+
+    if (donors := _donors(rows, choices.donor, source)) is not None:
+        table["donor"] = _complete(donors, places, "donor").tolist()
+    covariates = {name: _complete(_column(rows, name, source), places, name) for name in choices.adjust}
+    _check_one_kind(rows, [*covariates.values()], source)
+    return Samples(table, pd.DataFrame(covariates, table.index), dropped, notes, source)
+
+
+def _column(rows: pd.DataFrame, name: str, source: Source) -> "pd.Series[str]":
+    keys = [column_key(heading) for heading in rows.columns]
+    if not column_key(name) or column_key(name) not in keys:
+        raise InputError(f"{source}: has no column {name!r}. Choose from {examples(filter(None, rows.columns), 30)}.")
+    return rows.iloc[:, keys.index(column_key(name))]
+
+
+def _in_subset(rows: pd.DataFrame, subset: Mapping[str, Any], source: Source) -> Any:
+    inside = np.ones(len(rows), bool)
+    for name, given in subset.items():
+        cells = _column(rows, name, source)
+        values = [
+            as_name(value)
+            for value in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+        ]
+        for value in values:
+            if value.casefold() not in set(cells.str.casefold()):
+                raise InputError(f"{source}: no sample has {name} = {value!r}. It has {examples(cells.unique(), 12)}.")
+        inside &= cells.str.casefold().isin([value.casefold() for value in values]).to_numpy()
+    if not inside.any():
+        raise InputError(f"{source}: no sample meets every part of the subset. Widen it.")
+    return inside
+
+
+def _age_cells(rows: pd.DataFrame, name: str | None, source: Source) -> tuple[list[str], list[str]]:
+    """Each sample's age, and the heading above it. GEO has a column for each unit that a series uses."""
+    if name is not None:
+        cells = _column(rows, name, source)
+        return cells.tolist(), [str(cells.name)] * len(rows)
+    keys = [column_key(heading) for heading in rows.columns]
+    found = [column for column, heading in enumerate(rows.columns) if is_age_heading(heading)]
+    found = found or [column for column in range(len(keys)) if rows.iloc[:, column].str.match(r"(?i)age\b.*:").all()]
+    if keys.count("age") == 1 and rows.iloc[:, keys.index("age")].ne("").all():
+        found = [keys.index("age")]
+    filled = rows.iloc[:, found].ne("").to_numpy()
+    if not found or (filled.sum(axis=1) > 1).any():
+        raise InputError(
+            f"{source}: has {'several columns' if found else 'no column'} of ages among "
+            f"{examples(filter(None, rows.columns), 30)}. Name one (--age-column), or give a sheet (--samples)."
+        )
+    columns = np.array(found)[filled.argmax(axis=1)]
+    return rows.to_numpy()[np.arange(len(rows)), columns].tolist(), rows.columns[columns].tolist()
+
+
+def _donors(rows: pd.DataFrame, name: str | None, source: Source) -> "pd.Series[str] | None":
+    if name is not None:
+        is_none = column_key(name) == NO_DONORS and NO_DONORS not in map(column_key, rows.columns)
+        return None if is_none else _column(rows, name, source)
+    found = [column for column, heading in enumerate(rows.columns) if _DONOR.fullmatch(column_key(heading))]
+    return rows.iloc[:, found[0]] if found else None
+
+
+def _complete(cells: "pd.Series[str]", places: "pd.Series[str]", role: str) -> "pd.Series[str]":
+    """The column, provided that it has no gap. Values that differ only in case are one."""
+    folded = cells.str.casefold()
+    for sample in cells.index[folded.isin([*MISSING_NUMBERS, "-"])][:1]:
+        raise InputError(f"{places[sample]}: sample {sample!r} has no {role}. Fill it in, or leave that sample out.")
+    return cells.groupby(folded).transform("first")
+
+
+def _check_one_kind(rows: pd.DataFrame, adjusted: list["pd.Series[str]"], source: Source) -> None:
+    """A kind is taken care of if what is adjusted for tells it, as a region tells the tissue."""
+    for heading, cells in rows.items():
+        kinds = cells.str.casefold()
+        if _KINDS.fullmatch(column_key(heading)) and kinds[kinds != ""].nunique() > 1:
+            if any(kinds.groupby(covariate).nunique().max() == 1 for covariate in adjusted):
+                continue
+            raise InputError(
+                f"{source}: the samples differ in {heading!r} ({examples(cells.unique(), 6)}), which would pass for "
+                f"a change with age. Take one with --subset '{heading}={cells.iloc[0]}', or remove the difference "
+                f"with --adjust '{heading}' (subset= or adjust= in Python)."
+            )

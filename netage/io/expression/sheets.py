@@ -1,0 +1,120 @@
+"""Reading sample sheets, and finding each sample's row."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key
+from netage.io.expression.ages import is_age_heading
+from netage.io.files import File, FilePath
+from netage.io.tables import read_table
+from netage.source import Source
+
+SamplesLike: TypeAlias = "FilePath | Sequence[FilePath] | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
+
+PLACE = "\0place"  # the column that says where each row stands, for messages
+_SEPARATOR = re.compile(r"[-_. ]")
+
+
+class Sheet(NamedTuple):
+    """A sample sheet as text. Its index says where each row stands."""
+
+    cells: pd.DataFrame
+    source: Source
+
+    def count_listed(self, names: Iterable[str]) -> int:
+        """The most of these names that any one column holds."""
+        return max(self._matches(names))
+
+    def sample_names(self, names: Iterable[str]) -> "pd.Series[str]":
+        """The column that holds most of these names. With numbered samples, others may hold as many by chance."""
+        matches, headings = self._matches(names), list(self.cells.columns)
+        best = [column for column, count in enumerate(matches) if count == max(matches)]
+        best = (
+            [column for column in best if NAMES_SAMPLES.fullmatch(column_key(headings[column]))]
+            or [column for column in best if not is_age_heading(headings[column])]
+            or best
+        )
+        first, *others = (self.cells.iloc[:, column] for column in best)
+        if max(matches) and not all(first.equals(other) for other in others):
+            raise InputError(
+                f"{self.source}: any of the columns {examples(self.cells.columns[best])} could name the samples. "
+                "Call the right one 'sample'."
+            )
+        return first
+
+    def _matches(self, names: Iterable[str]) -> list[int]:
+        wanted = set(map(_loosely, names))
+        return [len(wanted.intersection(map(_loosely, set(cells)))) for _, cells in self.cells.items()]
+
+
+def _loosely(name: str) -> str:
+    """R turns the sample 1-a into X1.a when it reads a header."""
+    return re.sub(r"^x(?=\d)", "", _SEPARATOR.sub(".", name.casefold()))
+
+
+def sheet_of(frame: pd.DataFrame, source: Source) -> Sheet:
+    """A DataFrame as a sheet, with its index as a last column."""
+    cells = pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
+    return Sheet(cells.astype(object).map(as_name).rename(index=lambda row: f"row {row + 1}", columns=str), source)
+
+
+def read_sheet(file: File) -> Sheet:
+    """A table with a header, or with none if it is only samples and ages."""
+    table = read_table(file)
+    cells = table.frame().rename(index="line {}".format)
+    cells = cells.loc[:, cells.ne("").any()]
+    header = cells.iloc[0].tolist()
+    if len(header) == 2 and (as_number(header[1]) is not None or header[1][:1].isdecimal()):
+        return Sheet(cells.set_axis(["sample", "age"], axis=1), table.source)
+    # A spreadsheet may have a row of group headings above the names of its columns.
+    top = cells.head(5).to_numpy().tolist()
+    above = next(
+        (row for row, names in enumerate(top) if any(is_age_heading(name) and ":" not in name for name in names)), 0
+    )
+    above *= any(NAMES_SAMPLES.fullmatch(column_key(name)) for name in top[above])
+    return Sheet(cells.iloc[above + 1 :].set_axis(top[above], axis=1), table.source)
+
+
+def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple[pd.DataFrame, int]:
+    """The sheet's row for each sample, and how many rows are left over.
+
+    A sheet may list donors instead, whose names begin their samples' names, as GTEx's does.
+    """
+    if len(repeated := names[names.duplicated()]):
+        raise InputError(f"{matrix}: sample {examples(repeated)} stands twice. Rename or remove one.")
+    if not sheet.count_listed(names) and (donors := _leading_parts(sheet, names)) is not None:
+        rows, unused = rows_of(sheet, donors.unique(), matrix)
+        return rows.loc[donors].set_axis(names).assign(donor=donors), unused
+    listed, wanted = sheet.sample_names(names), names
+    if not names.isin(listed).all() and names.map(_loosely).is_unique:
+        listed, wanted = listed.map(_loosely), names.map(_loosely)
+    absent = names[~wanted.isin(listed)]
+    if len(absent):
+        raise InputError(
+            f"{sheet.source}: gives no age for {len(absent)} of the {len(names)} samples in {matrix}: "
+            f"{examples(absent)} (it lists {examples(sheet.sample_names(names))}). Add them, or remove their columns."
+        )
+    used = listed.isin(wanted).to_numpy()
+    rows, listed = sheet.cells[used], listed[used]
+    # Row numbers, and a pandas index of them, differ between the two rows of a sample that is listed twice.
+    telling = rows.loc[:, [column_key(name) not in ("", "0") for name in rows.columns]].assign(**{PLACE: listed})
+    distinct = ~telling.duplicated().to_numpy()
+    rows, listed = rows[distinct], listed[distinct]
+    for place, name in listed[listed.duplicated()].items():
+        raise InputError(
+            f"{sheet.source}, {place}: sample {name!r} is listed again, with other values. Keep the right row."
+        )
+    rows = rows.assign(**{PLACE: [f"{sheet.source}, {place}" for place in rows.index]})
+    return rows.set_axis(listed.tolist()).loc[wanted].set_axis(names), int((~used).sum())
+
+
+def _leading_parts(sheet: Sheet, names: "pd.Index[Any]") -> "pd.Index[Any] | None":
+    for parts in (3, 2, 1):
+        heads = pd.Index(["-".join(_SEPARATOR.split(name)[:parts]) for name in names])
+        if sheet.count_listed(heads) == heads.nunique() > 1:
+            return heads
+    return None

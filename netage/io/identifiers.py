@@ -1,0 +1,187 @@
+"""Tables that bring every kind of gene identifier to the gene's symbol."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.io.cells import as_name, each_distinct
+from netage.io.files import File, FilePath
+from netage.io.kinds import SYMBOL, bare_name, in_mouse_style, kind_of
+from netage.io.species import chosen_species, species_in
+from netage.io.tables import Table, read_table
+from netage.network import MISSING_NAMES, Network
+from netage.source import Source
+
+_SYMBOL_COLUMNS = (
+    *("symbol", "approvedsymbol", "hgncsymbol", "genesymbol", "officialsymbol", "preferredname", "mgisymbol"),
+    *("markersymbol", "externalgenename", "genename", "gene"),
+)
+# A name that several genes claim belongs to the one with the strongest claim.
+_OWN, _IDENTIFIER, _PREVIOUS, _ALIAS = range(4)
+_CLAIMS = (
+    (_PREVIOUS, re.compile(r"prev(ious)?symbols?")),
+    (_ALIAS, re.compile(r"(gene)?(alias(es|symbols?)?|synonyms?)")),
+    (
+        _IDENTIFIER,
+        re.compile(
+            r"(ensembl|entrez|ncbigene|uniprot|swissprot|(gene|transcript|protein)stableid).*|geneid|hgncid|dbxrefs|locustag"
+        ),
+    ),
+)
+_SEVERAL = re.compile(r"\s*(?:\||,|;|///)\s*")
+
+
+class Translation(NamedTuple):
+    """Each name's symbol, or the name itself; and the names that stand for several genes."""
+
+    names: list[str]
+    ambiguous: dict[str, tuple[str, ...]]
+
+    def warning(self, source: object) -> list[str]:
+        """A sentence on the ambiguous names, if there are any."""
+        shown = examples(f"{name} ({' or '.join(genes)})" for name, genes in sorted(self.ambiguous.items()))
+        count = len(self.ambiguous)
+        return [f"{source}: {count:,} names stand for several genes, and were not mapped: {shown}."] * bool(count)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Identifiers:
+    """The symbols that each name can stand for. `netage.read_identifiers` makes one."""
+
+    symbols: Mapping[str, tuple[str, ...]]
+    sources: tuple[Source, ...] = ()
+
+    @cached_property
+    def _in_any_case(self) -> tuple[dict[str, tuple[str, ...]], bool]:
+        own = {name.casefold(): genes for name, genes in self.symbols.items() if genes == (name,)}
+        folded = grouped((name.casefold(), gene) for name, genes in self.symbols.items() for gene in genes)
+        style = in_mouse_style([genes[0] for genes in own.values()])
+        return folded | own, style
+
+    def translate(self, names: Sequence[str]) -> Translation:
+        """A name that is unknown or ambiguous stays as it is. Case is ignored only within one species' style."""
+        found = [self.symbols.get(name) or self.symbols.get(bare_name(name), ()) for name in names]
+        if self.symbols and not all(found):
+            folded, mouse_style = self._in_any_case
+            if in_mouse_style(names) == mouse_style:
+                found = [
+                    genes or folded.get(bare_name(name).casefold(), ())
+                    for name, genes in zip(names, found, strict=True)
+                ]
+        pairs = list(zip(names, found, strict=True))
+        return Translation(
+            [genes[0] if len(genes) == 1 else name for name, genes in pairs],
+            {name: genes for name, genes in pairs if len(genes) > 1},
+        )
+
+    def rename(self, network: Network) -> Network:
+        """The network by symbols. Nodes of one gene become one."""
+        translation = self.translate(network.genes.tolist())
+        if translation.names != network.genes.tolist():
+            network = network.renamed(translation.names)
+        already = any("stand for several genes" in note for note in network.notes)
+        return network if already else replace(network, notes=(*network.notes, *translation.warning(network.source)))
+
+    def __repr__(self) -> str:
+        return f"<Identifiers: {len(self.symbols):,} names>"
+
+
+IdentifiersLike: TypeAlias = Identifiers | FilePath | Sequence[FilePath] | Mapping[str, str]
+
+
+def read_identifiers(source: IdentifiersLike, *, species: int | str | None = None) -> Identifiers:
+    """Read what maps aliases and Entrez, Ensembl and UniProt identifiers to gene symbols.
+
+    Args:
+        source: HGNC's table, NCBI's gene_info, any table with a column ``symbol`` beside columns of identifiers,
+            or a map of two columns. Or a list of such files, or a dict from name to symbol.
+        species: The one to take from a gene_info file of several.
+
+    >>> read_identifiers({"ENSG00000141510": "TP53"}).translate(["ENSG00000141510.18", "MDM2"]).names
+    ['TP53', 'MDM2']
+    """
+    if isinstance(source, Identifiers):
+        return source
+    files: list[File] = []
+    if isinstance(source, Mapping):
+        parts = [_claim(list(map(as_name, source)), list(map(as_name, source.values())), _IDENTIFIER)]
+    else:
+        files = [File(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
+        parts = [part for file in files for part in _claims(read_table(file), chosen_species(species))]
+    claims = pd.concat(parts or [_claim([], [], _OWN)], ignore_index=True)
+    claims = claims[~claims["name"].isin(MISSING_NAMES) & ~claims["gene"].isin(MISSING_NAMES)]
+    claims = claims[claims["strength"] == claims.groupby("name", sort=False)["strength"].transform("min")]
+    claims = claims.drop_duplicates(["name", "gene"])
+    # One table may map to what another knows as an old symbol, or as an Entrez number.
+    sure = claims.drop_duplicates("name", keep=False).set_index("name")["gene"]
+    genes = [
+        now if isinstance(now, str) else gene
+        for gene, now in zip(claims["gene"], claims["gene"].map(sure), strict=True)
+    ]
+    symbols = grouped(zip(claims["name"].tolist(), genes, strict=True)) | {gene: (gene,) for gene in genes}
+    return Identifiers(symbols, tuple(file.source for file in files))
+
+
+def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    """Each name's distinct genes, in order."""
+    genes: dict[str, tuple[str, ...]] = {}
+    for name, gene in pairs:
+        genes[name] = tuple(sorted({*genes[name], gene})) if name in genes else (gene,)
+    return genes
+
+
+def _claim(names: Any, genes: Any, strength: int) -> pd.DataFrame:
+    return pd.DataFrame({"name": names, "gene": genes}, dtype=object).assign(strength=strength)
+
+
+def _claims(table: Table, species: str | None) -> Iterator[pd.DataFrame]:
+    """For each column: its names, their genes, and how strong its claim is."""
+    symbol = table.place(*_SYMBOL_COLUMNS)
+    strengths = {
+        column: kind for column, key in enumerate(table.keys) for kind, words in _CLAIMS if words.fullmatch(key)
+    }
+    if symbol is None or not strengths.keys() - {symbol}:
+        yield _two_columns(table, symbol)
+        return
+    taxon, status = table.place("taxid"), table.place("status")
+    places = [symbol, *strengths, *(place for place in (taxon, status) if place is not None)]
+    rows = pd.DataFrame(dict(zip(places, table.columns(places), strict=True)))
+    if taxon is not None:
+        of_rows = pd.Series(each_distinct(species_in, rows[taxon]))
+        shares = of_rows.value_counts(normalize=True)
+        # A gene_info file of one species also has a few genes of its subspecies.
+        if species is None and shares.iloc[0] < 0.9:
+            raise InputError(f"{table.source}: has several species. Choose one with --species.")
+        rows = rows[of_rows == (species if species in shares.index else shares.index[0])]
+    if status is not None:
+        rows = rows[~rows[status].str.contains("withdrawn", case=False)]
+    genes = rows[symbol].to_numpy(object)
+    yield _claim(genes, genes, _OWN)
+    for column, strength in strengths.items():
+        split = _references if table.keys[column] == "dbxrefs" else _SEVERAL.split
+        yield _claim(list(map(split, rows[column].tolist())), genes, strength).explode("name").dropna()
+
+
+def _references(cell: str) -> list[str]:
+    references = (reference.partition(":") for reference in cell.split("|"))
+    return [name for database, _, name in references if database in ("Ensembl", "HGNC", "MGI", "FLYBASE", "WormBase")]
+
+
+def _two_columns(table: Table, symbol: int | None) -> pd.DataFrame:
+    """The symbols are in the column that is headed so or that looks like them, or else in the second."""
+    if len(table.keys) < 2 or (symbol not in (0, 1) and sum(map(bool, table.keys)) > 2):
+        raise InputError(
+            f"{table.source}: cannot tell which of the columns {examples(table.first.cells, 6)} to map. Head one "
+            "'symbol' and the others 'ensembl', 'entrez', 'uniprot' or 'alias', or give two columns."
+        )
+    columns = [list(column) for column in table.columns([0, 1], header=symbol is not None)]
+    if symbol is None:
+        symbol = int(kind_of(columns[0]) != SYMBOL or kind_of(columns[1]) == SYMBOL)
+    names, genes = list(map(bare_name, columns[1 - symbol])), list(map(_SEVERAL.split, columns[symbol]))
+    return _claim(names, genes, _IDENTIFIER).explode("gene")
