@@ -304,6 +304,15 @@ def test_values_below_a_reference_are_shifted_and_centred_ones_refused(levels):
         netage.read_expression(pd.concat([values.iloc[:, :3], 2 ** values.iloc[:, 3:]], axis=1), ages)
 
 
+def test_totals_and_codes_for_gaps_do_not_pass_for_a_linear_scale(levels):
+    values, ages = levels
+    np.testing.assert_array_equal(
+        netage.read_expression(pd.concat([values, values.sum().to_frame("Total").T]), ages).values, values
+    )
+    with pytest.raises(netage.InputError, match=r"gene 'G7'.*999 is too large for the log scale of the rest"):
+        netage.read_expression(values.T.assign(G7=999).T, ages)
+
+
 def test_a_matrix_past_the_limit_is_refused_from_its_header(write):
     with pytest.raises(netage.InputError, match="over the limit"):
         netage.read_expression(write("m.gct", "#1.2\n3000000\t5\n"), {"a": 1})

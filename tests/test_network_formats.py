@@ -146,6 +146,7 @@ FORMATS = {
     "BioGRID tab2": lambda edges: biogrid(edges, ""),
     "BioGRID zipped": lambda edges: archived(biogrid(edges), "zip"),
     "BioGRID from a spreadsheet": lambda edges: "\ufeff" + biogrid(edges).replace("\t", ";").replace("\n", "\r\n"),
+    "BioGRID with an empty last column": lambda edges: biogrid(edges).replace("\n", "\t\n").replace("9606", "9606.0"),
     "BioGRID's MITAB": biogrid_mitab,
     **{f"MITAB of {width} columns": lambda edges, width=width: mitab(edges, width) for width in (15, 36, 42, 46)},
     "MITAB with no header": lambda edges: mitab(edges, header=False),

@@ -116,6 +116,7 @@ def read_identifiers(source: IdentifiersLike, *, species: int | str | None = Non
         parts = [part for file in files for part in _claims(read_table(file), chosen_species(species))]
     claims = pd.concat(parts or [_claim([], [], _OWN)], ignore_index=True)
     claims = claims[~claims["name"].isin(MISSING_NAMES) & ~claims["gene"].isin(MISSING_NAMES)]
+    claims = claims.assign(name=[name.removesuffix(".0") if name[:1].isdecimal() else name for name in claims["name"]])
     claims = claims[claims["strength"] == claims.groupby("name", sort=False)["strength"].transform("min")]
     claims = claims.drop_duplicates(["name", "gene"])
     # One table may map to what another knows as an old symbol, or as an Entrez number.
@@ -175,7 +176,7 @@ def _references(cell: str) -> list[str]:
 
 def _two_columns(table: Table, symbol: int | None) -> pd.DataFrame:
     """The symbols are in the column that is headed so or that looks like them, or else in the second."""
-    if len(table.keys) < 2 or (symbol not in (0, 1) and sum(map(bool, table.keys)) > 2):
+    if len(table.keys) < 2 or (symbol not in (0, 1) and any(any(cells[2:]) for _, cells in (table.first, *table.top))):
         raise InputError(
             f"{table.source}: cannot tell which of the columns {examples(table.first.cells, 6)} to map. Head one "
             "'symbol' and the others 'ensembl', 'entrez', 'uniprot' or 'alias', or give two columns."

@@ -16,7 +16,7 @@ _KINDS = {
     PROBE: r".*_[as]t|ILMN_\d+|A_\d+_P\d+|TC\w+\.\w+\.\d",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
-_VERSIONED = re.compile(rf"(ENS[A-Z]*\d{{11}}|[NX][MRP]_\d+)\.\d+|({_UNIPROT})-(?:\d+|PRO_\d+)")
+_VERSIONED = re.compile(rf"(ENS[A-Z]*\d{{11}}|[NX][MRP]_\d+)\.\d+|({_UNIPROT})-(?:\d+|PRO_\d+)|(\d+)\.0")
 _MOUSE_STYLE = re.compile(r"[A-Z][a-z][^A-Z]*")
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE = re.compile(
@@ -44,9 +44,9 @@ def in_mouse_style(names: Sequence[str]) -> bool:
 
 
 def bare_name(name: str) -> str:
-    """An Ensembl or RefSeq id without its version, or a UniProt accession without its isoform."""
+    """An Ensembl or RefSeq id without its version, a UniProt accession without its isoform, or 7157.0 as 7157."""
     found = _VERSIONED.fullmatch(name)
-    return found[1] or found[2] if found else name
+    return found[1] or found[2] or found[3] if found else name
 
 
 def dates_among(names: Iterable[str]) -> list[str]:

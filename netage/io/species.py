@@ -1,5 +1,7 @@
 """Species, by NCBI's taxonomy numbers."""
 
+import re
+
 from netage.errors import InputError
 from netage.io.cells import column_key
 
@@ -35,6 +37,7 @@ def species_in(cell: str) -> str:
     ('9606', '')
     """
     number = cell.partition("|")[0].partition("(")[0].rpartition(":")[2].strip()
+    number = re.sub(r"[.,]0$|[.,\s](?=\d{3})", "", number)  # as pandas or a spreadsheet may have saved it
     return _SAME_AS.get(number, number) if number.isdecimal() else ""
 
 

@@ -176,7 +176,7 @@ def read_table(file: File, *, rows_have_names: bool = True, skip: int = 0) -> Ta
     first = next(filter(is_row, body), body[0])
     # Some databases start their header with '#'.
     above = top[top.index(first) - 1] if first is not top[0] else first
-    commented = _is_comment(above.cells[0]) and width > 1 and _filled(above) == width
+    commented = _is_comment(above.cells[0]) and len(above.cells) >= width >= _filled(above) >= max(filled, width - 1, 2)
     commented &= separator == "\t" or (separator != " " and not above.cells[0].startswith("# "))  # not a sentence
     if commented:
         first = Row(above.line, [above.cells[0].lstrip("# "), *above.cells[1:]])

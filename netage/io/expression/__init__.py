@@ -92,7 +92,7 @@ def read_expression(
         content = content._replace(platform=genes)
     names = _gene_names(values.index, content)
 
-    counted = ~values.index.isin(_HTSEQ_TOTALS + _STAR_TOTALS)
+    counted = ~values.index.isin((*_HTSEQ_TOTALS, *_STAR_TOTALS, "Total", "TOTAL", "total", "Sum", "Grand Total"))
     values, rescaled = on_log_scale(values if counted.all() else values[counted], scale, origin)
     names, gaps = names[counted], np.isnan(values.to_numpy()).sum(axis=1)
     several, empty = names.iloc[:, 0].eq(SEVERAL).to_numpy(), gaps == values.shape[1]
@@ -114,7 +114,7 @@ def read_expression(
         "rows with a missing name": int((unnamed & ~empty).sum()),
         "probes of several genes": int((several & ~empty).sum()),
         "rows with no value": int(empty.sum()),
-        "rows of unassigned reads": int((~counted).sum()),
+        "rows of totals": int((~counted).sum()),
         "missing values": int(gaps[kept].sum()),
         "columns of text": content.matrix.text.shape[1] * (not content.probes),
         **picked.dropped,

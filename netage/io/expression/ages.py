@@ -59,7 +59,7 @@ def parse_age(text: str, heading: str = "") -> Age | None:
     >>> parse_age("age (yrs): 45"), parse_age("60-69"), parse_age("1 year 6 months").number
     (Age(number=45.0, unit='years', is_range=False), Age(number=64.5, unit='', is_range=True), 1.5)
     """
-    label, _, value = text.lower().replace("=", ":").rpartition(":")
+    label, _, value = " ".join(text.lower().split()).replace("=", ":").rpartition(":")
     if is_censored(text) or any(map(str.isdecimal, label.replace("ch1", ""))):
         return None
     named = _HEADING.fullmatch(column_key(label)) or _HEADING.fullmatch(column_key(heading))

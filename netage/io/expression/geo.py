@@ -62,7 +62,7 @@ def series_sheet(file: File) -> Sheet:
     """A series matrix's rows of ``!Sample_`` attributes, which have one value for each sample."""
     rows = list(takewhile(lambda row: not _MARK.match(row.cells[0]), read_ragged(file)))
     described = [
-        (cells[0].lower().removeprefix("!sample_"), cells[1:])
+        (cells[0].strip().lower().removeprefix("!sample_"), [cell.strip() for cell in cells[1:]])
         for _, cells in rows
         if cells[0].lower().startswith("!sample_")
     ]

@@ -118,7 +118,7 @@ def _in_subset(rows: pd.DataFrame, subset: Mapping[str, Any], source: Source) ->
             if value.casefold() not in set(cells.str.casefold()):
                 raise InputError(f"{source}: no sample has {name} = {value!r}. It has {examples(cells.unique(), 12)}.")
         inside &= cells.str.casefold().isin([value.casefold() for value in values]).to_numpy()
-    if not inside.any():
+    if subset and not inside.any():
         raise InputError(f"{source}: no sample meets every part of the subset. Widen it.")
     return inside
 

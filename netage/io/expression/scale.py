@@ -9,7 +9,7 @@ from netage.source import Source
 
 SCALES = ("auto", "log", "linear", "counts")
 _USUAL_LOG, _LARGEST_LOG = 25, 100
-_SAMPLED_ROWS = 2_000
+_SAMPLED_ROWS, _TELLING_ROWS = 2_000, 20
 
 
 def on_log_scale(values: pd.DataFrame, scale: str, source: Source) -> tuple[pd.DataFrame, list[str]]:
@@ -60,6 +60,14 @@ def _recognise(values: pd.DataFrame, sample: Floats, highest: Floats, lowest: Fl
             source,
             f"is too large for a log scale, on which sample {values.columns[logged][0]!r} seems to be. Correct it, "
             "or say which scale all are on (--scale).",
+        )
+    # A few stray numbers, such as 999 for a gap, must not make a log scale pass for a linear one.
+    if not between and len(sample) >= _TELLING_ROWS and np.mean(sample > _USUAL_LOG) < 0.05:
+        raise _at(
+            values,
+            numbers > _LARGEST_LOG,
+            source,
+            "is too large for the log scale of the rest. Correct it, or write NA.",
         )
     whole = lowest.min() >= 0 and not np.any(sample % 1 > 0)
     return "counts" if whole else "linear"
