@@ -133,6 +133,12 @@ FORMATS = {
         "source": w("m", series_matrix(v, a).replace("\n", "\r\n")),
         "platform": w("p", "".join(f"{probe},{gene}\n" for probe, gene in zip(probes(v).index, v.index, strict=True))),
     },
+    "series matrix and R's platform": lambda v, a, w: {
+        "source": w("m", series_matrix(v, a)),
+        "platform": w(
+            "p", pd.DataFrame({"PROBEID": [*probes(v).index], "SYMBOL": v.index}, range(1, len(v) + 1)).to_csv()
+        ),
+    },
     "counts beside a series matrix": lambda v, a, w: {
         "source": w("m", v.add_suffix(" title").to_csv()),
         "samples": w("s", series_matrix(v.iloc[:0], a)),
@@ -238,7 +244,10 @@ def test_a_series_of_two_platforms_needs_one_chosen(write, small):
 def test_detection_is_taken_from_wherever_it_stands(write, small):
     values, ages = small
     p_values, calls = (values < 8) * 0.5 + 0.01, (values >= 8).map({True: "P", False: "A"}.get)
-    beside = [{f"{name}.AVG_Signal": values[name], f"{name}.Detection Pval": p_values[name]} for name in values]
+    beside = [
+        {f"{name}.AVG_Signal": values[name], f"{name}.BEAD_STDERR": 300.0, f"{name}.Detection Pval": p_values[name]}
+        for name in values
+    ]
     mas5 = pd.concat([part for name in values for part in (values[name], calls[name].rename("ABS_CALL"))], axis=1)
     for options in (
         {"source": write("a", family(values, ages, {"ABS_CALL": calls}))},
@@ -302,6 +311,20 @@ def test_values_below_a_reference_are_shifted_and_centred_ones_refused(levels):
             netage.read_expression(centred, ages)
     with pytest.raises(netage.InputError, match="too large for a log scale, on which sample '0'"):
         netage.read_expression(pd.concat([values.iloc[:, :3], 2 ** values.iloc[:, 3:]], axis=1), ages)
+
+
+def test_estimated_counts_are_counts_and_doubtful_scales_are_refused(levels):
+    values, ages = levels
+    linear = 2**values * [1, 1, 2, 2, 4, 4]
+    assert (
+        "taken for counts" in netage.read_expression(linear.round().where(linear < 50, linear.round(2)), ages).notes[0]
+    )
+    with pytest.raises(netage.InputError, match=r"totals of its samples differ .*--scale counts"):
+        netage.read_expression(linear, ages)
+    with pytest.raises(netage.InputError, match="mark between its thousands"):
+        netage.read_expression(linear.round().clip(upper=900_000).map("{:,.0f}".format), ages)
+    with pytest.raises(netage.InputError, match="-999 is too low"):
+        netage.read_expression(values.T.assign(G7=-999).T, ages)
 
 
 def test_totals_and_codes_for_gaps_do_not_pass_for_a_linear_scale(levels):

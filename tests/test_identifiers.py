@@ -40,6 +40,15 @@ def test_two_columns_map_either_way_round(write, text):
     assert netage.read_identifiers(write("ids", text)).translate(["P04637-2", "Q15019"]).names == ["TP53", "SEPTIN2"]
 
 
+@pytest.mark.parametrize("header", ['"","ENSEMBL","SYMBOL"', '"","gene_id","gene_name"', '"","From","To"'])
+def test_a_map_from_r_loses_its_row_numbers_versions_and_gaps(write, header):
+    rows = "".join(f'"{row}","ENSG0000000000{row}.5",{gene}\n' for row, gene in enumerate(["TP53", "NA", "NA"], 1))
+    found = netage.read_identifiers(write("ids", f"{header}\n{rows}")).translate(
+        ["ENSG00000000001.7", "ENSG00000000002"]
+    )
+    assert found.names == ["TP53", "ENSG00000000002"]
+
+
 def test_tables_are_chained_and_species_kept_apart(write):
     files = [write("a", "ENSP00000269305\t7157\n"), write("b", GENE_INFO + "10090\t22059\tTrp53\t-\tp53\t-\t11\n")]
     with pytest.raises(netage.InputError, match="several species"):

@@ -162,6 +162,12 @@ FORMATS = {
     "HuRI": lines,
     "SIF with tabs": lambda edges: sif(edges, "\t"),
     "SIF with spaces": lambda edges: sif(edges, " "),
+    "a relation between, and more columns": lambda edges: lines(
+        [("source", "interaction", "target", "database"), *((a, "binding", b, "BioGRID") for a, b in edges)]
+    ),
+    "Cytoscape's edge table": lambda edges: lines(
+        [("SUID", "name"), *((70 + len(a), f"{a} (interacts with) {b}") for a, b in edges)], ","
+    ),
     "GraphML by id": lambda edges: graphml(edges, named=False),
     "GraphML by name": lambda edges: gzip.compress(graphml(edges, named=True).encode()),
     "HotNet2": hotnet2,
@@ -227,6 +233,7 @@ def test_each_filter_is_counted(write):
         (biogrid(EDGES), {"interactions": "genetic"}, {"GENETIC"}),
         (biogrid(EDGES), {"interactions": "two hybrid, Synthetic Lethality"}, {"GENETIC"}),
         (biogrid(EDGES), {"interactions": "any", "min_score": 0.5}, set()),
+        (biogrid(EDGES), {"columns": [2, 1], "species": "mouse"}, {"Trp53", "Mdm2"}),
         (mitab(EDGES), {"interactions": ["physical", "MI:0403"]}, {"NEAR"}),
         (mitab(EDGES), {"interactions": "any", "min_score": 0.56}, {"NEAR", "SICK"}),
         (string(EDGES), {"min_score": 0}, {"WEAK"}),
@@ -301,6 +308,8 @@ def test_a_file_cut_within_a_row_is_refused_even_if_it_is_not_compressed(write, 
         ([biogrid(EDGES), biogrid(EDGES).replace("9606", "7227")], {}, "Choose one with --species"),
         (lines(EDGES), {"min_score": 1}, "has no scores"),
         (lines(EDGES), {"interactions": "genetic"}, "does not give kinds of evidence"),
+        (",A,B,C\nA,0,1,0\nB,1,0,1\nC,0,1,0\n", {}, "adjacency matrix"),
+        ("graph [\n  node [\n    id 0\n  ]\n]\n", {}, "Export it as GraphML"),
         ("<!DOCTYPE html>\n<html><body>Not found</body></html>\n", {}, "is a web page"),
     ],
 )

@@ -27,6 +27,9 @@ def read(sheet, **options):
         ("AGE", ["1 year 6 months", "2.5yrs", "0,5", "365.25 days"], [1.5, 2.5, 0.5, 1]),
         ("age_at_death", ["20 to 30", "40–49 years"], [25, 44.5]),
         ("characteristics_ch1", ["age: 45", "age: 50"], [45, 50]),
+        ("age", ["week-4", "Week 12", "week -1"], [4, 12, -1]),
+        ("age", ["(20,30]", "[30, 40)"], [25, 35]),
+        ("age", ["0", "10 uM"], [0, 10]),
         ("age", ["E12.5", "E14.5"], [12.5, 14.5]),
         ("age", ["day 3", "Day7", "-1 "], None),
     ],
@@ -45,7 +48,7 @@ def test_what_was_done_to_the_ages_is_said():
 
 
 @pytest.mark.parametrize(
-    "text", ["90+", ">89", "90 or older", "over 90", "adult", "NA", "", "20 pcw", "69-60", "45?", "inf"]
+    "text", ["90+", ">89", "90 or older", "over 90", "adult", "NA", "", "20 pcw", "69-60", "45?", "inf", "999", "-9"]
 )
 def test_an_age_in_doubt_is_refused_or_on_request_left_out(text):
     with pytest.raises(netage.InputError, match=r"row 2: sample 's1' has .*--drop-unknown-ages"):
@@ -59,6 +62,7 @@ def test_any_ordered_number_serves_and_samples_can_be_chosen():
     found = read(sheet, age_column="dose", age_range=(5, None), subset={"Sex": "f"})
     assert found.samples["age"].to_dict() == {"s1": 5, "s2": 50, "s3": 500}
     assert (found.dropped["samples outside the subset"], found.dropped["samples outside the age range"]) == (1, 1)
+    assert read({"age": [6, 2], "age_unit": ["months", "years"]}).samples["age"].tolist() == [0.5, 2]
     assert read({"age (years)": ["", "2"], "age (days)": ["36.525", ""]}).samples["age"].tolist() == [0.1, 2]
 
 
@@ -69,6 +73,7 @@ def test_any_ordered_number_serves_and_samples_can_be_chosen():
         ({"subset": {"brain region": "liver"}}, "no sample has brain region = 'liver'. It has 'PFC', 'CBC'"),
         ({"subset": {"organ": "liver"}}, "has no column 'organ'"),
         ({"adjust": "brain_region", "age_range": (90, 99)}, "no sample has a known age from 90"),
+        ({"subset": "sex=M"}, "subset must give"),
         ({"age_range": (9, 1)}, "age_range must be"),
         ({"adjust": ["brain region", "batch"]}, "explains 9.% of the variance in age"),
         ({"adjust": "brain region", "donor": "gap"}, "row 1: sample 's0' has no donor"),
@@ -83,6 +88,44 @@ def test_bad_choices_are_named(options, message):
     }
     with pytest.raises(netage.InputError, match=message):
         read(sheet, **options)
+
+
+def test_a_sheet_from_geoquery_gives_its_donors_and_tissues():
+    sheet = {
+        "characteristics_ch1": ["age: 20", "age: 40"],
+        "age:ch1": [20, 40],
+        "characteristics_ch1.1": ["participant id: 3", "participant id: 4"],
+    }
+    assert read(sheet).samples.to_numpy().tolist() == [[20, "3"], [40, "4"]]
+    for tissues in ({"characteristics_ch1.2": ["tissue: liver", "tissue: lung"]}, {"Tissue.Name": ["liver", "lung"]}):
+        with pytest.raises(netage.InputError, match="the samples differ in"):
+            read(sheet | tissues)
+
+
+def test_one_followed_donor_among_many_is_refused():
+    with pytest.raises(netage.InputError, match=r"1 of the 5 donors \('a'\) have several ages"):
+        read({"age": range(20, 26), "donor": list("aabcde")})
+
+
+def test_samples_are_matched_by_their_files_names_and_never_by_row_numbers(write):
+    sheet = write("s.csv", '"","sample","age"\n"1","c_3",80\n"2","c_1",20\n"3","c_2",50\n')
+    values = pd.DataFrame(
+        np.full((2, 3), 5.5), ["A", "B"], ["/data/c_1.sorted.bam", "c_2Aligned.sortedByCoord.out.bam", "c_3.CEL.gz"]
+    )
+    assert netage.read_expression(values, sheet).samples["age"].tolist() == [20, 50, 80]
+    for names in (["1", "2", "3"], ["1_c", "2_c", "3_c"]):
+        with pytest.raises(netage.InputError, match="gives no age for 3 of the 3"):
+            netage.read_expression(values.set_axis(names, axis=1), sheet)
+    found = netage.read_expression(values.assign(other=6.5), sheet, drop_unknown_ages=True)
+    assert (len(found.samples), found.dropped["samples of unknown age"]) == (3, 1)
+
+
+def test_a_table_of_samples_is_its_own_sheet_for_any_named_column():
+    table = pd.DataFrame(
+        {"Passage": [3, 9], "pid": [7, 8], "weight": [61, 110], "TP53": [5.5, 6.5], "ATM": [7.5, 8.5]}, ["a", "b"]
+    )
+    found = netage.read_expression(table, age_column="passage", donor="pid")
+    assert (found.values.index.tolist(), found.samples.to_numpy().tolist()) == (["TP53", "ATM"], [[3, "7"], [9, "8"]])
 
 
 def test_gtex_is_read_from_its_three_files(write):

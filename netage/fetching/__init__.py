@@ -96,10 +96,12 @@ def _download(address: str, path: Path) -> File:
         ) from None
     with path.open("rb") as stream:
         beginning = stream.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").lower()
-    if not beginning or beginning.startswith(b"<"):
+    if not beginning or beginning.startswith((b"<", b"{")):
         problem = "a web page in place of the file" if beginning else "an empty file"
         raise InputError(f"{address}: the server sent {problem}. The source may have moved; download it by hand.")
     try:
+        if path.suffix == ".zip" and not zipfile.is_zipfile(path):
+            raise InputError("is cut short, or is no zip archive. Try again.")
         with (file := File(path)).open() as text:
             while text.read(1 << 24):
                 pass

@@ -11,6 +11,7 @@ import pandas as pd
 Cells: TypeAlias = "pd.Categorical[Any]"  # a column of text, with each distinct cell held once
 
 NAMES_SAMPLES = re.compile(r"sample(s|id|name)?")
+GAP_MARKS = ("NA", "NaN", "nan", "NULL", "None")  # of R and pandas; but NA and nan are genes too
 MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
@@ -68,6 +69,12 @@ def each_distinct(function: Callable[[Any], str], cells: "Cells | pd.Series[Any]
     )
     merged, values = pd.factorize(np.array([function(cell) for cell in distinct], object))
     return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(values, dtype=object))
+
+
+def without_gap_marks(names: "pd.Series[str]", *, most: int) -> "pd.Series[str]":
+    """A mark that stands more often than a gene's name would is a gap, and is made empty."""
+    counts = names[names.isin(GAP_MARKS)].value_counts()
+    return names.mask(names.isin(counts.index[counts > most]), "")
 
 
 def words(given: str | Iterable[str] | None) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from netage.errors import InputError, examples
 from netage.io.cells import as_name, column_key
 from netage.io.files import File, FilePath
-from netage.io.tables import read_table
+from netage.io.layout import read_table
 from netage.network import MISSING_NAMES
 from netage.source import Source
 

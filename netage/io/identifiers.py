@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import as_name, each_distinct
+from netage.io.cells import as_name, each_distinct, without_gap_marks
 from netage.io.files import File, FilePath
 from netage.io.kinds import SYMBOL, bare_name, in_mouse_style, kind_of
+from netage.io.layout import read_table
 from netage.io.species import chosen_species, species_in
-from netage.io.tables import Table, read_table
+from netage.io.tables import Table
 from netage.network import MISSING_NAMES, Network
 from netage.source import Source
 
@@ -111,12 +112,14 @@ def read_identifiers(source: IdentifiersLike, *, species: int | str | None = Non
     files: list[File] = []
     if isinstance(source, Mapping):
         parts = [_claim(list(map(as_name, source)), list(map(as_name, source.values())), _IDENTIFIER)]
+    elif isinstance(source, pd.DataFrame):
+        raise InputError("ids must be a file or a dict. From a DataFrame, give dict(zip(names, symbols)).")
     else:
         files = [File(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
         parts = [part for file in files for part in _claims(read_table(file), chosen_species(species))]
     claims = pd.concat(parts or [_claim([], [], _OWN)], ignore_index=True)
     claims = claims[~claims["name"].isin(MISSING_NAMES) & ~claims["gene"].isin(MISSING_NAMES)]
-    claims = claims.assign(name=[name.removesuffix(".0") if name[:1].isdecimal() else name for name in claims["name"]])
+    claims = claims.assign(name=[bare_name(name) if "." in name or "-" in name else name for name in claims["name"]])
     claims = claims[claims["strength"] == claims.groupby("name", sort=False)["strength"].transform("min")]
     claims = claims.drop_duplicates(["name", "gene"])
     # One table may map to what another knows as an old symbol, or as an Entrez number.
@@ -162,11 +165,15 @@ def _claims(table: Table, species: str | None) -> Iterator[pd.DataFrame]:
         rows = rows[of_rows == (species if species in shares.index else shares.index[0])]
     if status is not None:
         rows = rows[~rows[status].str.contains("withdrawn", case=False)]
-    genes = rows[symbol].to_numpy(object)
+    genes = without_gap_marks(rows[symbol].astype(object), most=1).to_numpy()
     yield _claim(genes, genes, _OWN)
     for column, strength in strengths.items():
         split = _references if table.keys[column] == "dbxrefs" else _SEVERAL.split
-        yield _claim(list(map(split, rows[column].tolist())), genes, strength).explode("name").dropna()
+        yield (
+            _claim(list(map(split, without_gap_marks(rows[column].astype(object), most=1))), genes, strength)
+            .explode("name")
+            .dropna()
+        )
 
 
 def _references(cell: str) -> list[str]:
@@ -176,13 +183,17 @@ def _references(cell: str) -> list[str]:
 
 def _two_columns(table: Table, symbol: int | None) -> pd.DataFrame:
     """The symbols are in the column that is headed so or that looks like them, or else in the second."""
-    if len(table.keys) < 2 or (symbol not in (0, 1) and any(any(cells[2:]) for _, cells in (table.first, *table.top))):
+    first = int(not table.keys[0])  # past R's row numbers
+    places = [first, first + 1]
+    if len(table.keys) < first + 2 or (
+        symbol not in places and any(any(cells[first + 2 :]) for _, cells in (table.first, *table.top))
+    ):
         raise InputError(
             f"{table.source}: cannot tell which of the columns {examples(table.first.cells, 6)} to map. Head one "
             "'symbol' and the others 'ensembl', 'entrez', 'uniprot' or 'alias', or give two columns."
         )
-    columns = [list(column) for column in table.columns([0, 1], header=symbol is not None)]
-    if symbol is None:
-        symbol = int(kind_of(columns[0]) != SYMBOL or kind_of(columns[1]) == SYMBOL)
-    names, genes = list(map(bare_name, columns[1 - symbol])), list(map(_SEVERAL.split, columns[symbol]))
-    return _claim(names, genes, _IDENTIFIER).explode("gene")
+    read = table.columns(places, header=symbol is not None or bool(first))
+    names, genes = (without_gap_marks(pd.Series(column, dtype=object), most=1).tolist() for column in read)
+    if symbol == first or (symbol is None and kind_of(names) == SYMBOL != kind_of(genes)):
+        names, genes = genes, names
+    return _claim(names, list(map(_SEVERAL.split, genes)), _IDENTIFIER).explode("gene")

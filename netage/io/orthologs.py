@@ -9,7 +9,8 @@ from itertools import product
 from netage.errors import InputError, examples
 from netage.io.cells import as_name
 from netage.io.files import File, FilePath
-from netage.io.tables import Table, read_table
+from netage.io.layout import read_table
+from netage.io.tables import Table
 from netage.network import MISSING_NAMES
 from netage.source import Source
 
@@ -41,6 +42,8 @@ def read_orthologs(source: Orthologs | FilePath | Mapping[str, str]) -> Ortholog
     if isinstance(source, str | os.PathLike):
         table = read_table(File(source), rows_have_names=False)
         pairs, origin = _pairs(table), table.source
+    elif not isinstance(source, Mapping):
+        raise InputError("orthologs must be a file or a dict. From a DataFrame, give dict(zip(one, other)).")
     else:
         pairs, origin = [(as_name(one), as_name(other)) for one, other in source.items()], Source("the orthologs")
     return Orthologs(sorted({pair for pair in pairs if not set(pair) & set(MISSING_NAMES)}), origin)

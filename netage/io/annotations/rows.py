@@ -12,8 +12,9 @@ from netage.errors import InputError, examples
 from netage.io.cells import column_key
 from netage.io.files import File, FilePath
 from netage.io.genes import gene_column
+from netage.io.layout import read_ragged
+from netage.io.rows import Row
 from netage.io.species import species_in
-from netage.io.tables import Row, read_ragged
 from netage.source import Source
 
 MAX_ANNOTATIONS = 20_000_000

@@ -68,11 +68,13 @@ def read_expression(
     <Expression: 2 genes, 2 samples, ages 25 to 80>
     """
     scale, detection_p = chosen("scale", [scale], SCALES)[0], fraction("detection_p", detection_p)
+    if not isinstance(subset or {}, Mapping):
+        raise InputError('subset must give the value of each column, as in subset={"sex": "female"}.')
     covariates = [adjust] if isinstance(adjust, str) else list(adjust)
     choices = Choices(age_column, _checked_range(age_range), drop_unknown_ages, subset or {}, covariates, donor)
     sheets = [] if samples is None else read_sample_sheets(samples)
     unread = outside_subset(sheets, choices.subset)
-    content = read_content(source, "the expression table", unwanted=unread)
+    content = read_content(source, "the expression table", unwanted=unread, named=[] if sheets else choices.columns)
     origin, sheets = content.matrix.source, sheets or _own_sheet(content)
     values, p_values = split_detection(_genes_by_samples(content.matrix, sheets))
     picked = choose_samples(sheets, values.columns, origin, choices)

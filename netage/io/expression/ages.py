@@ -23,8 +23,10 @@ _HEADING = re.compile(
 _NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
 _AMOUNT = re.compile(rf"({_NUMBER})[ -]*([a-z]+)\.?[ ,]*")
 _RANGE = re.compile(rf"({_NUMBER}) *(?:-|–|to) *({_NUMBER}) *([a-z]*)")
-_LABELLED = re.compile(rf"([^\d<>≤≥+~]*?)(-?(?:{_NUMBER}))([^\d<>≤≥+~]*)")
+_INTERVAL = re.compile(r"[(\[] *([\d.]*\d) *, *([\d.]*\d) *[)\]]()")  # as R and pandas cut ages
+_LABELLED = re.compile(rf"([^\d<>≤≥+~]*?)((?:(?<![^ ])-)?(?:{_NUMBER}))([^\d<>≤≥+~]*)")  # day-1 is day 1
 _CENSORED = re.compile(r"[<>≤≥]|\d *\+|\b(over|under|above|below|older|younger|least|most|plus|more|less)\b")
+_OLDEST, _CODES_FOR_GAPS = 130, (-9, -99, -999, -9999, 999, 9999)
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
@@ -48,6 +50,11 @@ def is_age_heading(heading: str) -> bool:
     return bool(_HEADING.fullmatch(column_key(heading)))
 
 
+def is_unit_of_time(words: set[str]) -> bool:
+    """Whether there are words, and each is one such as ``months``."""
+    return bool(words) and all(word.lower() in _UNITS for word in words)
+
+
 def is_censored(text: str) -> bool:
     """Whether the text is only a bound on the age, as ``90+`` is."""
     return bool(_CENSORED.search(text.lower()))
@@ -67,7 +74,7 @@ def parse_age(text: str, heading: str = "") -> Age | None:
     value = re.sub(r"[ -]*(old|of age)$", "", value.strip())
     if (number := as_number(value)) is not None:
         return Age(number, stated) if math.isfinite(number) else None
-    if (span := _RANGE.fullmatch(value)) and span[3] in ("", *_UNITS):
+    if (span := _RANGE.fullmatch(value) or _INTERVAL.fullmatch(value)) and span[3] in ("", *_UNITS):
         low, high = _float(span[1]), _float(span[2])
         return Age((low + high) / 2, _UNITS.get(span[3], stated), True) if low < high else None
     amounts = _AMOUNT.findall(value)
@@ -76,7 +83,7 @@ def parse_age(text: str, heading: str = "") -> Age | None:
             return Age(_float(amounts[0][0]), _UNITS[amounts[0][1]])
         return Age(sum(_float(amount) * _YEARS_IN[_UNITS[unit]] for amount, unit in amounts), "years")
     if "?" not in value and (other := _LABELLED.fullmatch(value)):
-        words = other[1].strip(" _"), other[3].strip()
+        words = other[1].strip(" _-"), other[3].strip()
         return Age(
             _float(other[2]), _UNITS.get(words[0], "") if words[0] in _UNITS and not words[1] else "#".join(words)
         )
@@ -89,13 +96,24 @@ def _float(digits: str) -> float:
 
 def read_ages(texts: Sequence[str], headings: Sequence[str], places: Sequence[str]) -> Ages:
     """The ages in one unit: their own if they share one, and else years."""
-    with_comma = [(place, text) for place, text in zip(places, texts, strict=True) if re.search(r"\d,\d", text)]
+    with_comma = [
+        (place, text)
+        for place, text in zip(places, texts, strict=True)
+        if re.search(r"\d,\d", text) and text[0] not in "(["
+    ]
     if with_comma and all(_THOUSANDS.search(text) for _, text in with_comma):
         raise InputError(
             f"{with_comma[0][0]}: the comma in the age {with_comma[0][1]!r} could mark decimals or thousands. "
             "Write ages with a decimal point and no other mark."
         )
     ages = list(map(parse_age, texts, headings))
+    if all(0 <= age.number <= _OLDEST for age in ages if age and age.number not in _CODES_FOR_GAPS):
+        ages = [
+            None if age and not age.unit and age.number in _CODES_FOR_GAPS and is_age_heading(heading) else age
+            for age, heading in zip(ages, headings, strict=True)
+        ]
+    if units := Counter(age.unit for age in ages if age and age.unit):  # 0 is 0 in any unit
+        ages = [Age(0, units.most_common(1)[0][0]) if age == Age(0) else age for age in ages]
     units = Counter(age.unit for age in ages if age)
     # Words that are no unit of time, as in 'stage 2', can be left off only if every age has the same.
     if len(units) > 1:

@@ -13,6 +13,9 @@ _SIGNAL = r"(?i)[._ -]+(avg[._ ])?signal$|^(avg[._ ])?signal[._ -]+"
 
 def split_detection(values: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """Part a table in which each sample's column is followed by its detection, as Illumina and MAS 5 write it."""
+    signal = values.columns.str.contains("(?i)avg[._ ]signal")
+    if signal.any():  # GenomeStudio also gives each sample's number of beads and their error
+        values = values.loc[:, signal | values.columns.str.contains("(?i)detection")]
     marked = np.array([bool(DETECTION.fullmatch(column_key(name))) for name in values.columns])
     owner = np.cumsum(~marked) - 1
     last = marked & ~np.append(marked[1:], False)  # a p-value follows a call, where there are both

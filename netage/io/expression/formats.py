@@ -22,23 +22,29 @@ from netage.io.expression.platforms import probe_genes
 from netage.io.expression.samples import describes_samples
 from netage.io.expression.sheets import SamplesLike, Sheet, read_sheet, sheet_of
 from netage.io.files import File, FilePath
-from netage.io.tables import Table, read_table
+from netage.io.layout import read_table
+from netage.io.tables import Table
 from netage.source import Source
 
 _GCT = re.compile(r'"?#1\.[23]\W*')
 
 
-def read_content(source: Any, description: str, *, calls: bool = False, unwanted: Collection[str] = ()) -> Content:
-    """A file, a DataFrame or an AnnData object. `calls` and `unwanted` are as for `matrices.from_table`."""
+def read_content(
+    source: Any, description: str, *, calls: bool = False, unwanted: Collection[str] = (), named: Collection[str] = ()
+) -> Content:
+    """A file, a DataFrame or an AnnData object. `calls` and `unwanted` are as for `matrices.from_table`.
+
+    `named` are the columns that the user has said describe the samples.
+    """
     if isinstance(source, pd.DataFrame):
-        return _plain(from_frame(source, Source(description), calls=calls))
+        return _plain(from_frame(source, Source(description), calls=calls), named)
     if hasattr(source, "obs_names"):
         return _annotated(source, Source("the AnnData object"))
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"{description} must be a file, a DataFrame of genes × samples, or an AnnData object.")
     file = File(source)
     if file.kind == "parquet":
-        return _plain(from_frame(read_parquet(file.path, file.source), file.source, calls=calls))
+        return _plain(from_frame(read_parquet(file.path, file.source), file.source, calls=calls), named)
     if file.kind == "hdf5":
         return _h5ad(file)
     head = _head(file)
@@ -48,15 +54,16 @@ def read_content(source: Any, description: str, *, calls: bool = False, unwanted
         return geo.data_set(file) if any(line.startswith("^dataset") for line in head) else geo.soft(file)
     if head and _GCT.fullmatch(head[0]):
         return _gct(file, head, unwanted)
-    return _plain(from_table(read_table(file), calls=calls, unwanted=unwanted))
+    return _plain(from_table(read_table(file), calls=calls, unwanted=unwanted), named)
 
 
-def _plain(matrix: Matrix) -> Content:
+def _plain(matrix: Matrix, named: Collection[str]) -> Content:
     """A table with a column of ages has a sample in each row, and is its own sample sheet."""
     values, text, source = matrix
-    if not any(map(is_age_heading, [*values.columns, *text.columns])):
+    keys = set(map(column_key, named))
+    if not any(is_age_heading(heading) or column_key(heading) in keys for heading in (*values.columns, *text.columns)):
         return Content(matrix)
-    about = np.array([describes_samples(heading) for heading in values.columns], bool)
+    about = np.array([describes_samples(heading) or column_key(heading) in keys for heading in values.columns], bool)
     sheet = sheet_of(pd.concat([values.loc[:, about], text], axis=1).rename_axis("sample"), source)
     genes = values.loc[:, ~about].T
     return Content(Matrix(genes, genes.iloc[:, :0], source), sheet)

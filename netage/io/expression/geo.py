@@ -1,10 +1,6 @@
 """GEO's files: series matrices, SOFT files of series, samples and data sets, and platform tables."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -17,23 +13,13 @@ from netage.io.expression.content import Content
 from netage.io.expression.matrices import DETECTION, Matrix, as_detection_p, check_shape, from_table
 from netage.io.expression.platforms import probe_genes
 from netage.io.expression.sheets import Sheet
+from netage.io.expression.soft import TABLE_MARK, cut_short, entities
 from netage.io.files import File
-from netage.io.tables import read_ragged, read_table
+from netage.io.layout import read_ragged, read_table
 
 _FIELDS = ("title", "source_name_ch1", "organism_ch1", "platform_id")
 _CHARACTERISTIC = re.compile(r"([^:=]+?) *[:=] *(.*)")
-_NEXT_CHARACTERISTIC = re.compile(r"; *(?=[^:=;]+[:=])")
-_MARK = re.compile(r'"?!(\w+?)_table_(begin|end)', re.IGNORECASE)
-
-
-@dataclass
-class _Entity:
-    """One ``^KIND = name`` section of a SOFT file."""
-
-    kind: str
-    name: str
-    attributes: list[tuple[str, str]] = field(default_factory=list)
-    table: pd.DataFrame | None = None
+_NEXT_CHARACTERISTIC = re.compile(r"[;,] *(?=[^:=;,]+[:=])")
 
 
 def is_series_matrix(head: list[str]) -> bool:
@@ -55,12 +41,12 @@ def series_matrix(file: File) -> Content:
 
 def soft_sheet(file: File) -> Sheet:
     """The attributes of the samples in a SOFT file."""
-    return _sheet({each.name: each.attributes for each in _entities(file.lines(), file) if each.kind == "sample"}, file)
+    return _sheet({each.name: each.attributes for each in entities(file.lines(), file) if each.kind == "sample"}, file)
 
 
 def series_sheet(file: File) -> Sheet:
     """A series matrix's rows of ``!Sample_`` attributes, which have one value for each sample."""
-    rows = list(takewhile(lambda row: not _MARK.match(row.cells[0]), read_ragged(file)))
+    rows = list(takewhile(lambda row: not TABLE_MARK.match(row.cells[0]), read_ragged(file)))
     described = [
         (cells[0].strip().lower().removeprefix("!sample_"), [cell.strip() for cell in cells[1:]])
         for _, cells in rows
@@ -76,7 +62,7 @@ def series_sheet(file: File) -> Sheet:
 def data_set(file: File) -> Content:
     """A curated data set: its subsets describe the samples, and its table has a column of genes."""
     samples: dict[str, list[tuple[str, str]]] = {}
-    for entity in _entities(takewhile(lambda line: not _MARK.match(line), file.lines()), file):
+    for entity in entities(takewhile(lambda line: not TABLE_MARK.match(line), file.lines()), file):
         about = dict(entity.attributes)
         for sample in about.get("sample_id", "").split(",") if entity.kind == "subset" else ():
             samples.setdefault(sample.strip(), []).append(
@@ -95,7 +81,7 @@ def soft(file: File) -> Content:
     platforms: dict[str, pd.DataFrame] = {}
     probes: pd.Index[Any] = pd.Index([])
     values, p_values = {}, {}
-    for entity in _entities(file.lines(), file):
+    for entity in entities(file.lines(), file):
         if entity.kind == "platform" and entity.table is not None:
             platforms[entity.name] = probe_genes(entity.table, file.source, needed=False)
         elif entity.kind == "sample":
@@ -148,65 +134,22 @@ def platform_table(file: File) -> pd.DataFrame | None:
     return next(
         (
             entity.table
-            for entity in _entities(file.lines(), file)
+            for entity in entities(file.lines(), file)
             if entity.kind in ("platform", "annotation") and entity.table is not None
         ),
         None,
     )
 
 
-def _entities(lines: Iterable[str], file: File) -> Iterator[_Entity]:
-    entity, lines = _Entity("", ""), iter(lines)
-    for line in lines:
-        key, _, value = (part.strip() for part in line[1:].partition("="))
-        if line.startswith("^"):
-            yield entity
-            entity = _Entity(key.lower(), value)
-        elif _MARK.match(line):
-            entity.table = _table(lines, entity, file)
-        elif line.startswith("!"):
-            entity.attributes.append((key.lower().removeprefix(f"{entity.kind}_"), value))
-    if entity.table is None and dict(entity.attributes).get("data_row_count", "0") != "0":
-        raise _cut_short(file)
-    yield entity
-
-
-def _table(lines: Iterator[str], entity: _Entity, file: File) -> pd.DataFrame:
-    rows = []
-    for line in lines:
-        if line.startswith("!") and _MARK.match(line):
-            break
-        rows.append(line)
-    else:
-        raise _cut_short(file)
-    options = {"sep": "\t", "quoting": csv.QUOTE_NONE, "index_col": False}
-    # A sample's numbers are parsed here, which is several times faster than from text afterwards.
-    text = {
-        "dtype": {0: object},
-        "keep_default_na": False,
-        "na_values": {1: ["", "null", "NA"]},
-        "float_precision": "round_trip",
-    }
-    try:
-        table: pd.DataFrame = pd.read_csv(
-            io.StringIO("".join(rows)),
-            **options,
-            **(text if entity.kind == "sample" else {"dtype": object, "na_filter": False}),
-        )  # type: ignore[call-overload]
-    except ValueError as error:
-        raise InputError(f"{file.source}: the table of {entity.name} is damaged ({str(error).strip()}).") from None
-    return table
-
-
 def _marked_table(file: File, text: int) -> Matrix:
     """The one table of a file, between its two marks."""
-    begin = next((number for number, line in enumerate(file.lines(), 1) if _MARK.match(line)), None)
+    begin = next((number for number, line in enumerate(file.lines(), 1) if TABLE_MARK.match(line)), None)
     if begin is None:
-        raise _cut_short(file)
+        raise cut_short(file)
     table = read_table(file, skip=begin)
     matrix = from_table(table, text=text) if table.top else None
     if b"_table_end" not in file.ending.lower():
-        raise _cut_short(file)
+        raise cut_short(file)
     if matrix is None:
         raise _no_values(file)
     return matrix
@@ -227,10 +170,6 @@ def _sheet(samples: dict[str, list[tuple[str, str]]], file: File) -> Sheet:
     if not rows:
         raise InputError(f"{file.source}: describes no samples. It may be cut short; download it again.")
     return Sheet(pd.DataFrame(rows, [f"sample {name}" for name in samples], dtype=object).fillna(""), file.source)
-
-
-def _cut_short(file: File) -> InputError:
-    return InputError(f"{file.source}: ends before the end of its table, so it is cut short. Download it again.")
 
 
 def _no_values(file: File) -> InputError:

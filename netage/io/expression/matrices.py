@@ -23,7 +23,7 @@ DETECTION = re.compile(r".*(detection.*|abscall|pval(ue)?\d*)|call\d*")
 PlacedRow = tuple[str, Sequence[Any]]  # where a row stands, in words, and its cells
 _CALLS_AS_P = {"P": 0.0, "M": 1.0, "A": 1.0, "PRESENT": 0.0, "MARGINAL": 1.0, "ABSENT": 1.0, "NC": np.nan}
 _ABOUT_GENES = re.compile(
-    r"start|end|length|width|chr(om(osome)?)?|strand|gi|(entrez|ncbi|ensembl)?(gene)?(id)?|description"
+    r"start|end|.*length|width|chr(om(osome)?)?|strand|gi|(entrez|ncbi|ensembl)?(gene)?(id)?|description"
 )
 _LOOK_AHEAD = 50
 

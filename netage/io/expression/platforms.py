@@ -3,20 +3,32 @@
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import column_key
+from netage.io.cells import column_key, is_row_counter, without_gap_marks
 from netage.source import Source
 
 SEVERAL = "///"  # GEO's mark between a probe's genes
 # By preference.
 GENE_HEADINGS = (
     *("genesymbol", "symbol", "genesymbols", "hgncsymbol", "officialsymbol", "ilmngene", "geneassignment", "gene"),
-    *("genename", "externalgenename", "entrezgeneid", "entrezid", "entrez", "geneid", "ensemblgeneid", "ensemblid"),
+    *(
+        "genename",
+        "externalgenename",
+        "featurename",
+        "entrezgeneid",
+        "entrezid",
+        "entrez",
+        "geneid",
+        "ensemblgeneid",
+        "ensemblid",
+    ),
     *("ensembl", "orf"),
 )
 
 
 def probe_genes(table: pd.DataFrame, source: Source, *, needed: bool = True) -> pd.DataFrame:
     """From a table whose first column is the probes to each probe's genes, in a column for each kind of identifier."""
+    if not column_key(table.columns[0]) and is_row_counter(table.iloc[1:, 0]):
+        table = table.iloc[:, 1:]
     keys = [column_key(heading) for heading in table.columns]
     columns = [keys.index(key, 1) for key in GENE_HEADINGS if key in keys[1:]] or [1] * (needed and len(keys) == 2)
     if needed and not columns:
@@ -26,7 +38,7 @@ def probe_genes(table: pd.DataFrame, source: Source, *, needed: bool = True) -> 
         )
     probes, genes = table.iloc[:, 0].str.strip(), {}
     for column in columns:
-        cells = table.iloc[:, column].fillna("")
+        cells = without_gap_marks(table.iloc[:, column].fillna(""), most=3)
         if not probes.is_unique:  # a probe of several genes may have a row for each
             cells = cells.groupby(probes).transform(SEVERAL.join)
         genes[keys[column]] = [one_gene(cell, assignment=keys[column] == "geneassignment") for cell in cells]

@@ -9,18 +9,23 @@ import numpy as np
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import MISSING_NUMBERS, as_name, column_key
-from netage.io.expression.ages import is_age_heading, is_censored, read_ages
+from netage.io.cells import MISSING_NUMBERS, as_name, column_key, is_number
+from netage.io.expression.ages import is_age_heading, is_censored, is_unit_of_time, read_ages
 from netage.io.expression.sheets import PLACE, Sheet, rows_of
 from netage.source import Source, joined
 
 NO_DONORS = "none"
-_DONOR = re.compile(r"(characteristics)?(donor|subject|individual|patient)(id|no|number|identifier)?(ch1)?|subjid")
+_DONOR = re.compile(
+    r"(characteristics)?((donor|subject|individual|patient|participant|person)(id|no|number|identifier|name|code)?"
+    r"|(mouse|rat|animal)(id|no|number))(ch1)?|subjid"
+)
 # Columns in which two values mean two kinds of sample, which differ by far more than two ages do.
 _KINDS = re.compile(
-    r"(characteristics)?(tissues?|tissue(type|region|site)|(brain)?region|brainarea|organ|organism(part)?|species|"
-    r"celltype|bodysite|smtsd?|platformid)(ch1)?"
+    r"(characteristics)?(sample|source)?(tissues?|(brain)?region|brainarea|organ|organism(part)?|species|celltype"
+    r"|bodysite|smtsd?|platformid)(type|region|site|name|source|id)?(ch1)?"
 )
+_UNIT = re.compile(r"(age|time|unit(time)?)?units?(ch1)?")
+_ABOUT_SAMPLES = ("sex", "gender", "batch", "rin", "pmi", "bmi", "weight", "height", "dose", "day", "time", "visit")
 
 
 class Choices(NamedTuple):
@@ -32,6 +37,11 @@ class Choices(NamedTuple):
     subset: Mapping[str, Any]
     adjust: Sequence[str]
     donor: str | None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that the options name."""
+        return [name for name in (self.age_column, self.donor, *self.subset, *self.adjust) if name]
 
 
 class Samples(NamedTuple):
@@ -47,7 +57,7 @@ class Samples(NamedTuple):
 def describes_samples(heading: str) -> bool:
     """Whether a column of numbers, among those of genes, is about the sample."""
     key = column_key(heading)
-    return is_age_heading(heading) or bool(_DONOR.fullmatch(key)) or key in ("sex", "gender", "batch", "rin", "pmi")
+    return is_age_heading(heading) or bool(_DONOR.fullmatch(key)) or key in _ABOUT_SAMPLES
 
 
 def outside_subset(sheets: Sequence[Sheet], subset: Mapping[str, Any]) -> set[str]:
@@ -58,19 +68,27 @@ def outside_subset(sheets: Sequence[Sheet], subset: Mapping[str, Any]) -> set[st
         inside = _in_subset(cells, own, source)
         naming = cells.loc[:, cells.nunique().to_numpy() == len(cells)]
         names |= set(naming[~inside].to_numpy().ravel()) - set(naming[inside].to_numpy().ravel())
-    return names
+    return {name for name in names if not is_number(name)}  # a number could be a gene's, in a table of samples × genes
 
 
 def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Source, choices: Choices) -> Samples:
     """Join the sheets' rows for these samples, and keep those of the subset and the range of ages."""
-    source, parts = joined([sheet.source for sheet in sheets]), [rows_of(sheet, names, matrix) for sheet in sheets]
+    source = joined([sheet.source for sheet in sheets])
+    parts = [rows_of(sheet, names, matrix, lenient=choices.drop_unknown_ages) for sheet in sheets]
     with_ages = next((rows for rows, _ in parts if any(map(is_age_heading, rows.columns))), parts[0][0])
-    rows = pd.concat([rows.drop(columns=PLACE) for rows, _ in parts], axis=1)
+    rows = pd.concat([rows.drop(columns=PLACE) for rows, _ in parts], axis=1, join="inner")
+    unlisted = len(names) - len(rows)
     inside = _in_subset(rows, choices.subset, source)
-    rows, places = rows[inside], with_ages[PLACE][inside]
+    rows, places = rows[inside], with_ages[PLACE][rows.index][inside]
     dropped = {"listed samples with no expression": parts[0][1], "samples outside the subset": int((~inside).sum())}
 
     texts, headings = _age_cells(rows, choices.age_column, source)
+    for _, units in rows.loc[:, [bool(_UNIT.fullmatch(column_key(name))) for name in rows.columns]].items():
+        if is_unit_of_time(set(units) - {""}):
+            texts = [
+                f"{text} {unit}".strip() if text[-1:].isdecimal() else text
+                for text, unit in zip(texts, units, strict=True)
+            ]
     ages, notes = read_ages(texts, headings, places.tolist())
     known, (low, high) = ~np.isnan(ages), choices.age_range or (-math.inf, math.inf)
     if not choices.drop_unknown_ages:
@@ -83,7 +101,7 @@ def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Sour
             )
     kept = (np.array(ages) >= low) & (np.array(ages) <= high)
     dropped |= {
-        "samples of unknown age": int((~known).sum()),
+        "samples of unknown age": int((~known).sum()) + unlisted,
         "samples outside the age range": int((known & ~kept).sum()),
     }
     if not kept.any():
@@ -94,8 +112,9 @@ def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Sour
 
     if (donors := _donors(rows, choices.donor, source)) is not None:
         table["donor"] = _complete(donors, places, "donor").tolist()
+        _check_followed(table, source)
     covariates = {name: _complete(_column(rows, name, source), places, name) for name in choices.adjust}
-    _check_one_kind(rows, [*covariates.values()], source)
+    notes += _check_one_kind(rows, [*covariates.values()], source)
     return Samples(table, pd.DataFrame(covariates, table.index), dropped, notes, source)
 
 
@@ -130,6 +149,7 @@ def _age_cells(rows: pd.DataFrame, name: str | None, source: Source) -> tuple[li
         return cells.tolist(), [str(cells.name)] * len(rows)
     keys = [column_key(heading) for heading in rows.columns]
     found = [column for column, heading in enumerate(rows.columns) if is_age_heading(heading)]
+    found = [column for column, again in zip(found, rows.iloc[:, found].T.duplicated(), strict=True) if not again]
     found = found or [column for column in range(len(keys)) if rows.iloc[:, column].str.match(r"(?i)age\b.*:").all()]
     if keys.count("age") == 1 and rows.iloc[:, keys.index("age")].ne("").all():
         found = [keys.index("age")]
@@ -154,20 +174,40 @@ def _donors(rows: pd.DataFrame, name: str | None, source: Source) -> "pd.Series[
 def _complete(cells: "pd.Series[str]", places: "pd.Series[str]", role: str) -> "pd.Series[str]":
     """The column, provided that it has no gap. Values that differ only in case are one."""
     folded = cells.str.casefold()
-    for sample in cells.index[folded.isin([*MISSING_NUMBERS, "-"])][:1]:
+    for sample in cells.index[folded.isin([*MISSING_NUMBERS, "-", "?", *["unknown"] * (role == "donor")])][:1]:
         raise InputError(f"{places[sample]}: sample {sample!r} has no {role}. Fill it in, or leave that sample out.")
     return cells.groupby(folded).transform("first")
 
 
-def _check_one_kind(rows: pd.DataFrame, adjusted: list["pd.Series[str]"], source: Source) -> None:
-    """A kind is taken care of if what is adjusted for tells it, as a region tells the tissue."""
+def _check_followed(table: pd.DataFrame, source: Source) -> None:
+    """Trends within donor use only the donors who are followed, so a few of those would throw the study away."""
+    visits = table.groupby("donor")["age"].nunique()
+    followed = visits[visits > 1]
+    if 0 < followed.sum() < (visits == 1).sum():
+        raise InputError(
+            f"{source}: {len(followed):,} of the {len(visits):,} donors ({examples(followed.index)}) have several "
+            "ages, and trends within donor would leave out the others. Keep one age for each donor, or take only those "
+            "who are followed (--subset)."
+        )
+
+
+def _check_one_kind(rows: pd.DataFrame, adjusted: list["pd.Series[str]"], source: Source) -> list[str]:
+    """A kind is taken care of if what is adjusted for tells it, as a region tells the tissue.
+
+    GEO's source name may be the tissue or anything else, the age included, so it only gets a note.
+    """
+    notes = []
     for heading, cells in rows.items():
-        kinds = cells.str.casefold()
-        if _KINDS.fullmatch(column_key(heading)) and kinds[kinds != ""].nunique() > 1:
-            if any(kinds.groupby(covariate).nunique().max() == 1 for covariate in adjusted):
-                continue
+        kinds, key = cells.str.casefold(), column_key(heading)
+        count = kinds[kinds != ""].nunique()
+        if count < 2 or any(kinds.groupby(covariate).nunique().max() == 1 for covariate in adjusted):
+            continue
+        differ = f"{source}: the samples differ in {heading!r} ({examples(cells.unique(), 6)})"
+        if _KINDS.fullmatch(key) and (count < len(cells) or not key.endswith("id")):
             raise InputError(
-                f"{source}: the samples differ in {heading!r} ({examples(cells.unique(), 6)}), which would pass for "
-                f"a change with age. Take one with --subset '{heading}={cells.iloc[0]}', or remove the difference "
-                f"with --adjust '{heading}' (subset= or adjust= in Python)."
+                f"{differ}, which would pass for a change with age. Take one with --subset "
+                f"'{heading}={cells.iloc[0]}', or remove the difference with --adjust '{heading}'."
             )
+        if key in ("sourcename", "sourcenamech1") and 3 * count <= len(cells):
+            notes.append(f"{differ}. If those are tissues, use --subset or --adjust.")
+    return notes

@@ -27,50 +27,55 @@ def on_log_scale(values: pd.DataFrame, scale: str, source: Source) -> tuple[pd.D
         return _positive(values, sample, lowest, source)
     if scale == "linear":
         _refuse_centred(values.columns, sample, source, by_sample=False)
-        below = " Those below 0 count as 0." * bool((lowest < 0).any())
-        logs, note = (
-            np.maximum(numbers, 0),
-            f"Values were taken for linear intensities, and put on a log scale: log2(x + 1).{below}",
-        )
+        logs, kind, formula = np.maximum(numbers, 0), "linear intensities", "log2(x + 1)"
+        formula += ", with those below 0 as 0" * bool((lowest < 0).any())
     else:
         if (lowest < 0).any():
             raise _at(values, numbers < 0, source, "is no count. Check --scale.")
         if len(empty := values.columns[highest == 0]):
             raise InputError(f"{source}: sample {examples(empty)} has no reads. Remove it.")
-        logs, note = (
-            numbers * (1e6 / np.nansum(numbers, axis=0)),
-            "Values were taken for counts, and put on a log scale: log2(CPM + 1).",
-        )
+        logs, kind, formula = numbers * (1e6 / np.nansum(numbers, axis=0)), "counts", "log2(CPM + 1)"
     logs += 1
-    return pd.DataFrame(np.log2(logs, out=logs), values.index, values.columns, copy=False), [
-        f"{note} --scale overrides this."
-    ]
+    note = f"Values were taken for {kind}, and put on a log scale: {formula}. --scale overrides this."
+    return pd.DataFrame(np.log2(logs, out=logs), values.index, values.columns, copy=False), [note]
 
 
 def _recognise(values: pd.DataFrame, sample: Floats, highest: Floats, lowest: Floats, source: Source) -> str:
-    """No real value is above 100 on a log scale, and every real sample has such values on a linear one."""
+    """No real value is above 100 on a log scale, and every real sample has many such values on a linear one."""
+    numbers = values.to_numpy()
     if highest.max() <= _LARGEST_LOG:
+        if lowest.min() < -_LARGEST_LOG:
+            raise _at(
+                values, numbers < -_LARGEST_LOG, source, "is too low for a log scale. If it marks a gap, write NA."
+            )
         return "log"
-    numbers, logged = values.to_numpy(), highest <= _USUAL_LOG
-    between = ((sample > _USUAL_LOG) & (sample <= _LARGEST_LOG)).any()
-    if logged.any() and (not between or np.nanmax(np.nanmedian(sample[:, logged], axis=0)) > 0):
-        raise _at(
-            values,
-            numbers > _LARGEST_LOG,
-            source,
-            f"is too large for a log scale, on which sample {values.columns[logged][0]!r} seems to be. Correct it, "
-            "or say which scale all are on (--scale).",
+    large, logged = sample > _USUAL_LOG, highest <= _USUAL_LOG
+    remedy = "Correct it, write NA, or say which scale all are on (--scale)."
+    if logged.any() and np.nanmax(np.nanmedian(sample[:, logged], axis=0)) > 0:
+        problem = f"is too large for a log scale, on which sample {values.columns[logged][0]!r} seems to be."
+        raise _at(values, numbers > _LARGEST_LOG, source, f"{problem} {remedy}")
+    # A few stray numbers, such as 999 for a gap or a row of weights, must not make a log scale pass for a linear one.
+    stray = large.any(axis=1).mean() < 0.02 or (large.mean() < 0.05 and not (large & (sample <= _LARGEST_LOG)).any())
+    if stray and len(sample) >= _TELLING_ROWS:
+        raise _at(values, numbers > _LARGEST_LOG, source, f"is too large for the log scale of the rest. {remedy}")
+
+    positive = sample[sample > 0]
+    parts = positive[positive % 1 > 0]
+    whole = 1 - len(parts) / len(positive)
+    thousandths = len(parts) and parts.min() > 1 and np.allclose(parts, parts.round(3), 0, 1e-9)
+    if thousandths and whole > 0.2 and highest.max() < 1000 and np.mean(np.abs(parts - parts.round(2)) > 1e-9) > 0.5:
+        problem = "may have had a mark between its thousands. Save the numbers without one, or give --scale."
+        raise _at(values, numbers % 1 > 0, source, problem)
+    # Estimated counts have fractions, but unlike intensities they also have many whole numbers or zeros.
+    if lowest.min() >= 0 and (whole > 0.3 or np.mean(sample == 0) > 0.01):
+        return "counts"
+    totals = np.nanmean(numbers, axis=0)
+    if len(sample) >= 5 * _TELLING_ROWS and totals.max() > 2 * totals.min() > 0:
+        raise InputError(
+            f"{source}: the totals of its samples differ {totals.max() / totals.min():.1f}-fold. Give --scale counts "
+            "to make them equal, or --scale linear if the values are normalised as they are."
         )
-    # A few stray numbers, such as 999 for a gap, must not make a log scale pass for a linear one.
-    if not between and len(sample) >= _TELLING_ROWS and np.mean(sample > _USUAL_LOG) < 0.05:
-        raise _at(
-            values,
-            numbers > _LARGEST_LOG,
-            source,
-            "is too large for the log scale of the rest. Correct it, or write NA.",
-        )
-    whole = lowest.min() >= 0 and not np.any(sample % 1 > 0)
-    return "counts" if whole else "linear"
+    return "linear"
 
 
 def _positive(values: pd.DataFrame, sample: Floats, lowest: Floats, source: Source) -> tuple[pd.DataFrame, list[str]]:

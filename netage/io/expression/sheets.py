@@ -7,15 +7,18 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key
+from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key, is_row_counter
 from netage.io.expression.ages import is_age_heading
 from netage.io.files import File, FilePath
-from netage.io.tables import read_table
+from netage.io.layout import read_table
 from netage.source import Source
 
 SamplesLike: TypeAlias = "FilePath | Sequence[FilePath] | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
 
 PLACE = "\0place"  # the column that says where each row stands, for messages
+_FILE = re.compile(
+    r"(?:.*/)?(.+?)(?:[._]?(?:sorted|dedup|markdup|aligned|sortedbycoord|out))*\.(?:bam|sam|cram|cel)(?:\.gz)?"
+)
 _SEPARATOR = re.compile(r"[-_. ]")
 
 
@@ -52,14 +55,32 @@ class Sheet(NamedTuple):
 
 
 def _loosely(name: str) -> str:
-    """R turns the sample 1-a into X1.a when it reads a header."""
-    return re.sub(r"^x(?=\d)", "", _SEPARATOR.sub(".", name.casefold()))
+    """R turns the sample 1-a into X1.a when it reads a header, and counting tools name it by its file."""
+    name = name.casefold()
+    if found := _FILE.fullmatch(name):
+        name = found[1]
+    return re.sub(r"^x(?=\d)", "", _SEPARATOR.sub(".", name))
+
+
+def _tidy(cells: pd.DataFrame, source: Source) -> Sheet:
+    """Without row numbers that could pass for samples, and with GEOquery's ``tissue: liver`` as a column tissue."""
+    named = any(NAMES_SAMPLES.fullmatch(column_key(heading)) for heading in cells.columns)
+    columns = []
+    for heading, column in cells.items():
+        if named and column_key(heading) in ("", "0", "x") and is_row_counter(column):
+            continue
+        if column_key(heading).startswith("characteristicsch") and len(column):
+            parts = column.str.partition(":")
+            if parts[0].nunique() == 1 and parts[1].all():
+                column = parts[2].str.strip().rename(parts[0].iloc[0])
+        columns.append(column)
+    return Sheet(pd.concat(columns, axis=1), source)
 
 
 def sheet_of(frame: pd.DataFrame, source: Source) -> Sheet:
     """A DataFrame as a sheet, with its index as a last column."""
     cells = pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
-    return Sheet(cells.astype(object).map(as_name).rename(index=lambda row: f"row {row + 1}", columns=str), source)
+    return _tidy(cells.astype(object).map(as_name).rename(index=lambda row: f"row {row + 1}", columns=str), source)
 
 
 def read_sheet(file: File) -> Sheet:
@@ -76,11 +97,11 @@ def read_sheet(file: File) -> Sheet:
         (row for row, names in enumerate(top) if any(is_age_heading(name) and ":" not in name for name in names)), 0
     )
     above *= any(NAMES_SAMPLES.fullmatch(column_key(name)) for name in top[above])
-    return Sheet(cells.iloc[above + 1 :].set_axis(top[above], axis=1), table.source)
+    return _tidy(cells.iloc[above + 1 :].set_axis(top[above], axis=1), table.source)
 
 
-def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple[pd.DataFrame, int]:
-    """The sheet's row for each sample, and how many rows are left over.
+def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source, *, lenient: bool = False) -> tuple[pd.DataFrame, int]:
+    """The sheet's row for each sample, and how many rows are left over. If `lenient`, samples may be absent.
 
     A sheet may list donors instead, whose names begin their samples' names, as GTEx's does.
     """
@@ -93,10 +114,12 @@ def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple[pd.Da
     if not names.isin(listed).all() and names.map(_loosely).is_unique:
         listed, wanted = listed.map(_loosely), names.map(_loosely)
     absent = names[~wanted.isin(listed)]
-    if len(absent):
+    if lenient and len(absent) < len(names):
+        names, wanted = names[wanted.isin(listed)], wanted[wanted.isin(listed)]
+    elif len(absent):
         raise InputError(
             f"{sheet.source}: gives no age for {len(absent)} of the {len(names)} samples in {matrix}: "
-            f"{examples(absent)} (it lists {examples(sheet.sample_names(names))}). Add them, or remove their columns."
+            f"{examples(absent)} (it lists {examples(sheet.sample_names(names))}). Add them, or --drop-unknown-ages."
         )
     used = listed.isin(wanted).to_numpy()
     rows, listed = sheet.cells[used], listed[used]
@@ -115,6 +138,6 @@ def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source) -> tuple[pd.Da
 def _leading_parts(sheet: Sheet, names: "pd.Index[Any]") -> "pd.Index[Any] | None":
     for parts in (3, 2, 1):
         heads = pd.Index(["-".join(_SEPARATOR.split(name)[:parts]) for name in names])
-        if sheet.count_listed(heads) == heads.nunique() > 1:
+        if sheet.count_listed(heads) == heads.nunique() > 1 and not heads.str.isdecimal().all():
             return heads
     return None

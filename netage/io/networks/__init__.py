@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError
-from netage.io.cells import as_name, words
+from netage.io.cells import as_name, column_key, words
 from netage.io.files import FilePath
 from netage.io.identifiers import IdentifiersLike, read_identifiers
 from netage.io.networks.edge_columns import Columns, gene_columns
@@ -89,6 +89,11 @@ def _from_object(source: GraphLike, columns: Columns) -> Network:
         origin = Source("the table of edges")
         if len(source) > 2 and source.index.equals(source.columns) and source.isin([0, 1]).all(axis=None):
             raise InputError(f"{origin}: is an adjacency matrix. Give networkx.from_pandas_adjacency(matrix).")
+        kinds = [cells for name, cells in source.items() if column_key(name) == "experimentalsystemtype"]
+        if kinds and kinds[0].nunique() > 1:
+            raise InputError(
+                f"{origin}: has BioGRID's genetic interactions too. Give the file, or keep the physical rows."
+            )
         first, second = gene_columns(list(source.columns), source, columns, origin)
         return Network.from_ends(source.iloc[:, first], source.iloc[:, second], origin)
     if hasattr(source, "get_edgelist"):

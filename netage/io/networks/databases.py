@@ -16,27 +16,27 @@ _HPRD_EVIDENCE = re.compile(r"((in vitro|in vivo|yeast 2-hybrid);?)+", re.IGNORE
 
 
 def biogrid(table: Table, filters: Filters) -> Interactions | None:
-    """Tab 2.0 and 3.0. The two differ in the names of the species' columns."""
-    headings = {
-        "a": "Official Symbol Interactor A",
-        "b": "Official Symbol Interactor B",
+    """Tab 2.0 and 3.0, or some of their columns. The two differ in the names of the species' columns."""
+    ends = {"a": "Official Symbol Interactor A", "b": "Official Symbol Interactor B"}
+    about = {
         "system": "Experimental System",
         "type": "Experimental System Type",
         "species_a": "Organism ID Interactor A|Organism Interactor A",
         "species_b": "Organism ID Interactor B|Organism Interactor B",
     }
-    scored = {} if filters.min_score is None else {"score": "Score"}
-    if (cells := _named(table, headings, scored)) is None:
+    if table.place("experimentalsystemtype", "organismidinteractora", "organisminteractora") is None:
         return None
-    return Interactions(
-        "BioGRID",
-        table.source,
-        (cells["a"], cells["b"]),
-        species=pair(species_in, cells["species_a"], cells["species_b"]),
-        evidence=[cells["type"], cells["system"]],
-        physical=holds(lambda cell: cell.lower() == "physical", cells["type"]),
-        score=numbers(cells["score"], "Score", table.source) if "score" in cells else None,
-    )
+    if (cells := _named(table, ends, about, {} if filters.min_score is None else {"score": "Score"})) is None:
+        return None
+    rows = Interactions("BioGRID", table.source, (cells["a"], cells["b"]))
+    rows.evidence = [cells[name] for name in ("type", "system") if name in cells]
+    if "type" in cells:
+        rows.physical = holds(lambda cell: cell.lower() == "physical", cells["type"])
+    if "species_a" in cells and "species_b" in cells:
+        rows.species = pair(species_in, cells["species_a"], cells["species_b"])
+    if "score" in cells:
+        rows.score = numbers(cells["score"], "Score", table.source)
+    return rows
 
 
 def string(table: Table, filters: Filters) -> Interactions | None:

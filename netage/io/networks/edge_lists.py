@@ -40,6 +40,8 @@ def edge_list(table: Table, filters: Filters, columns: Columns) -> Interactions:
     """Any table with one interaction a row."""
     sample = table.frame(_SAMPLED_ROWS)
     header, body = sample.iloc[0].tolist(), sample.iloc[1:]
+    if len(body) > 2 and body[0].tolist()[:50] == header[1:51] and all(map(is_number, body.iloc[0, 1:])):
+        raise InputError(f"{table.source}: is an adjacency matrix. Give one interaction a row, or save it as GraphML.")
     ends = list(gene_columns(header, body, columns, table.source))
     score = None if filters.min_score is None else score_column(header, body, ends)
     headed = table.commented_header or is_header(header, body, ends, columns)

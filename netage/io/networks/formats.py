@@ -9,20 +9,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from netage.errors import InputError, examples
+from netage.io.cells import GAP_MARKS
 from netage.io.files import File, FilePath
+from netage.io.layout import read_table
 from netage.io.networks import databases
 from netage.io.networks.edge_columns import Columns
 from netage.io.networks.edge_lists import Index, apply_index, edge_list, gene_index, is_numbered
-from netage.io.networks.graph_files import graphml, sif
+from netage.io.networks.graph_files import cytoscape_edges, graphml, sif
 from netage.io.networks.interactions import ANY, PHYSICAL, Filters, Interactions, filtered
 from netage.io.networks.mitab import mitab
 from netage.io.species import species_name
-from netage.io.tables import read_table
 from netage.network import Network
 
 _FILE_FORMATS = (graphml, sif)
-_TABLE_FORMATS = (databases.biogrid, databases.string, databases.hint, databases.hprd, mitab)
-_GAP_MARKS = ("NA", "NaN", "nan", "NULL", "None")
+_TABLE_FORMATS = (databases.biogrid, databases.string, databases.hint, databases.hprd, mitab, cytoscape_edges)
 _MOST_EDGES_OF_A_GAP_MARK = 30
 
 
@@ -41,7 +41,7 @@ def read_network_files(paths: Sequence[FilePath], columns: Columns, filters: Fil
         raise InputError(f"{names}: are of {examples(map(species_name, distinct))}. Choose one with --species.")
     for graph in graphs:
         # NA can be a gene's name, but a hub of that name stands for every identifier that R could not map.
-        for gene in np.flatnonzero(graph.genes.isin(_GAP_MARKS) & (graph.degree > _MOST_EDGES_OF_A_GAP_MARK))[:1]:
+        for gene in np.flatnonzero(graph.genes.isin(GAP_MARKS) & (graph.degree > _MOST_EDGES_OF_A_GAP_MARK))[:1]:
             raise InputError(
                 f"{graph.source}: {graph.genes[gene]!r} has {graph.degree[gene]:,} partners, so it seems to mark "
                 "missing names. Write '-' for those or, if it is a gene, rename it."
@@ -50,14 +50,22 @@ def read_network_files(paths: Sequence[FilePath], columns: Columns, filters: Fil
 
 
 def _recognise(file: File, columns: Columns, filters: Filters) -> Interactions | Index:
-    """Chosen columns make any table a plain one."""
-    if columns is not None:
-        return edge_list(read_table(file, rows_have_names=False), filters, columns)
-    if rows := next(filter(None, (read(file, filters) for read in _FILE_FORMATS)), None):
+    if columns is None and (rows := next(filter(None, (read(file, filters) for read in _FILE_FORMATS)), None)):
         return rows
     table = read_table(file, rows_have_names=False)
     known = next(filter(None, (read(table, filters) for read in _TABLE_FORMATS)), None)
-    return known or gene_index(table) or edge_list(table, filters, None)
+    if columns is None:
+        return known or gene_index(table) or edge_list(table, filters, None)
+    plain = edge_list(table, filters if known is None else Filters(), columns)
+    if known is None:
+        return plain
+    # The chosen columns name the genes, and the database's filters still hold.
+    if len(plain.ends[0]) != len(known.ends[0]):
+        raise InputError(
+            f"{file.source}: is {known.format}, whose columns cannot be chosen. Leave out --network-columns."
+        )
+    known.ends = plain.ends
+    return known
 
 
 def _name_genes(tables: list[Interactions], indexes: list[Index]) -> None:

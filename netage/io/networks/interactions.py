@@ -71,6 +71,9 @@ def filtered(rows: Interactions, filters: Filters) -> tuple[Network, str | None]
         keep((names == species)[first] & (first == second), "rows of other species")
         if not filters.species and np.count_nonzero(within) > 1:
             notes.append(f"{rows.source} has several species; {species_name(species)} has the most rows and is kept.")
+    if (filters.species and rows.species is None) or (filters.evidence and rows.physical is None):
+        unsaid = "species" if filters.species and rows.species is None else "kinds of evidence"
+        notes.append(f"{rows.source} does not give its {unsaid}, so it was not filtered by that.")
     least = rows.default_min_score if filters.min_score is None else filters.min_score
     if rows.score is not None and least is not None:
         least *= 1000 if rows.format == "STRING" and 0 < least <= 1 else 1  # its site shows 0.7 for the file's 700
