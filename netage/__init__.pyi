@@ -1,3 +1,5 @@
+from . import export as export
+from . import plot as plot
 from .analysis import analyze as analyze
 from .centrality import CENTRALITIES as CENTRALITIES
 from .centrality import centralities as centralities
@@ -24,6 +26,7 @@ from .propagation import DynamicNetwork as DynamicNetwork
 from .propagation import Sweep as Sweep
 from .propagation import netwalk_weights as netwalk_weights
 from .propagation import propagate as propagate
+from .report import write_report as write_report
 from .result import Result as Result
 from .result import load_result as load_result
 from .result.supplement import Supplement as Supplement

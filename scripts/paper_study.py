@@ -41,7 +41,9 @@ def main(mirror=None):
     netage.measure_topology(result, out=OUT, progress=True)  # Figure 3
     netage.rewiring_control(result, kinds="uniform", out=OUT, progress=True)  # section 3.6
     netage.shuffling_control(result, out=OUT, progress=True)
-    print(netage.load_result(OUT).summary())
+    finished = netage.load_result(OUT)
+    netage.write_report(finished, OUT)
+    print(finished.summary())
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ from netage.propagation import METHODS, checked_restart, propagate, threshold_co
 from netage.result import Result, load_result, storage
 from netage.result.folder import Destination
 from netage.result.parameters import Parameters
+from netage.result.supplement import read_supplements
 from netage.result.tables import join
 from netage.study import Study
 from netage.supplements.enrichment import enrich
@@ -128,7 +129,7 @@ def _run_or_load(run: Callable[[Path], Result], key: str, out: FilePath | None, 
     with destination.claim() as work:
         result = run(work)
         destination.publish(partial(storage.write, result), work)
-    return result
+    return replace(result, supplements=read_supplements(destination.folder, key))  # they outlive an overwrite
 
 
 def _run(

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli import fetching, run, supplements
+from netage.cli import fetching, outputs, run, supplements
 from netage.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (run.run, run.demo, *supplements.COMMANDS, fetching.fetch):
+for command in (run.run, run.demo, *supplements.COMMANDS, outputs.report, outputs.export, fetching.fetch):
     app.command()(command)
 
 

@@ -175,7 +175,7 @@ def run(
         out=out,
         overwrite=overwrite,
     )
-    _conclude(result.summary(), out)
+    _conclude(result, result.summary(), out)
 
 
 def demo(out: Out, seed: Seed = 0, jobs: Jobs = None, overwrite: Overwrite = False, quiet: Quiet = False) -> None:
@@ -202,11 +202,13 @@ def demo(out: Out, seed: Seed = 0, jobs: Jobs = None, overwrite: Overwrite = Fal
             f"{len(planted.intersection(leading))} are among its first {len(leading)}."
         )
     lines.append("A planted gene also moves its neighbours' positions, so they are rightly predicted too.")
-    _conclude("\n".join(lines), out)
+    _conclude(result, "\n".join(lines), out)
 
 
-def _conclude(summary: str, out: Path) -> None:
-    typer.echo(f"{summary}\n\nThe result is in {out}; start with predictions.tsv.")
+def _conclude(result: "netage.Result", summary: str, out: Path) -> None:
+    typer.echo(summary)
+    page = netage.write_report(result, out)
+    typer.echo(f"\nThe result is in {out}; open {page}.")
 
 
 def _columns(argument: str | None) -> list[str | int] | None:

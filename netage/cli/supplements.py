@@ -172,6 +172,7 @@ def _load(folder: Path, quiet: bool) -> "netage.Result":
 
 def _conclude(supplement: "netage.Supplement", folder: Path) -> None:
     typer.echo(f"{supplement.summary()}\n\nThe tables are in {folder}; start with {supplement.name}.tsv.")
+    typer.echo(f"'netage report {folder}' adds them to the page.")
 
 
 COMMANDS = (enrich, gsea, compare, candidates, topology, controls)

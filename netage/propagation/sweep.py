@@ -10,6 +10,7 @@ import pandas as pd
 from netage.arrays import Bools, Floats, Ints
 from netage.errors import InputError, whole_number
 from netage.network import Network
+from netage.notebook import as_html
 from netage.study import Study
 
 
@@ -49,6 +50,10 @@ class Sweep:
         totals = pd.DataFrame({"nodes": nodes.cumsum(), "edges": edges.cumsum()}).iloc[1:never]
         return totals.rename_axis("threshold") / len(self.entry)
 
+    def _repr_html_(self) -> str:
+        sizes = self.sizes().reset_index()
+        return as_html(repr(self), ["The mean size of a snapshot:"], sizes.iloc[:: -max(1, len(sizes) // 10)][::-1])
+
     def __repr__(self) -> str:
         return f"<Sweep: {self.method}, {self.thresholds} thresholds × {len(self.entry)} snapshots>"
 
@@ -67,12 +72,18 @@ class DynamicNetwork:
 
     def snapshot(self, age: float | None = None, *, group: int | None = None) -> Network:
         """The snapshot of the group nearest to `age` (the first of equals), or of group number `group`."""
-        if age is not None and group is None and math.isfinite(age):
-            group = int(np.abs(self.ages - age).argmin())
+        if age is not None and group is None:
+            group = self.group_at(age)
         elif age is not None or group is None:
             raise InputError("Give either an age or a group number.")
         whole = self.sweep.study.network
         return Network(whole.genes, whole.pairs[self.keeps(group)])
+
+    def group_at(self, age: float) -> int:
+        """The number of the group nearest to this age; the first of equals."""
+        if not math.isfinite(age):
+            raise InputError(f"Give either an age or a group number, not {age!r}.")
+        return int(np.abs(self.ages - age).argmin())
 
     def keeps(self, group: int) -> Bools:
         """Whether each edge of the whole network is in this group's snapshot."""

@@ -11,6 +11,7 @@ from netage.arrays import Bools, Floats
 from netage.errors import chosen
 from netage.io import GeneSet
 from netage.io.files import FilePath, as_path
+from netage.notebook import as_html
 from netage.propagation import DynamicNetwork, Sweep
 from netage.result import storage
 from netage.result.folder import Destination, supplement_record
@@ -136,6 +137,11 @@ class Result:
             # One that the folder has of this same result may be newer than the one in memory.
             if (supplement_record(destination.folder, name) or {}).get("result") != self.run["key"]:
                 supplement.save(folder)
+
+    def _repr_html_(self) -> str:
+        first = self.predictions.groupby(["method", "subnetwork"], sort=False).head(2)
+        columns = ["method", "subnetwork", "gene", "centrality", "r", "q", "specific", "measured"]
+        return as_html(repr(self), [self.summary()], first[columns] if len(first) else None)
 
     def __repr__(self) -> str:
         return f"<Result: {', '.join(self.sweeps)}; {self.predictions['gene'].nunique():,} genes predicted>"

@@ -1,10 +1,11 @@
 """Taking a folder for a result, without harm to what is there and without leaving half of one."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -17,6 +18,8 @@ from netage.result.tables import SUPPLEMENTS, supplement_files
 RECORD = "run.json"
 FORMAT = "netage-result"
 SUPPLEMENT_FORMAT = "netage-supplement"
+REPORT = "report.html"
+_REPORT_MARK = re.compile(rb"<!DOCTYPE html>\s+<!-- netage-report (\w+) (\w+) -->")
 _WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
 _LITTER = {".DS_Store", "Thumbs.db"}
@@ -54,6 +57,32 @@ def _writing(folder: Path) -> Iterator[None]:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror or error}). Free some space, or choose another folder."
         ) from None
+
+
+@contextmanager
+def replacing(path: FilePath, *, overwrite: bool) -> Iterator[Path]:
+    """Give a path to write to, which takes this one's place once it is whole."""
+    file = as_path(path)
+    with _writing(file.parent):
+        if file.exists() and not overwrite:
+            raise InputError(f"{file}: is there already. Choose another name, or replace it with --overwrite.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".netage-", dir=file.parent) as aside:
+            yield Path(aside, file.name)
+            Path(aside, file.name).replace(file)
+
+
+def report_mark(result_key: str, content_key: str) -> str:
+    """The beginning of a report, which says that it is netage's and what it shows."""
+    return f"<!DOCTYPE html>\n<!-- netage-report {result_key} {content_key} -->\n"
+
+
+def report_keys(file: Path) -> tuple[str, str] | None:
+    """The keys in the file's `report_mark`, if it has one."""
+    with suppress(OSError), file.open("rb") as stream:
+        if found := _REPORT_MARK.match(stream.read(256)):
+            return found[1].decode(), found[2].decode()
+    return None
 
 
 def supplement_record(folder: Path, name: str) -> dict[str, Any] | None:
@@ -95,7 +124,9 @@ class Destination:
         (self._work / _REPLACING).unlink()
 
     def _remove_outdated_supplements(self) -> None:
-        """Those of the result that is being replaced would pass for the new one's."""
+        """Those of the result that is being replaced would pass for the new one's, and so would its report."""
+        if (keys := report_keys(self.folder / REPORT)) and keys[0] != self._key:
+            (self.folder / REPORT).unlink()
         for name in SUPPLEMENTS:
             record = supplement_record(self.folder, name)
             if record and record.get("result") != self._key:

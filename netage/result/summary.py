@@ -15,12 +15,13 @@ VERDICTS = {OVERLAP: "more overlap than chance", NO_EVIDENCE: "no evidence of ov
 
 def summarise(result: "Result") -> str:
     """What went in, what was found, and how far to trust it."""
-    sections = (_inputs(result), _findings(result), (f"Note: {note}" for note in result.run["notes"]))
+    sections = (inputs(result), _findings(result), (f"Note: {note}" for note in result.run["notes"]))
     added = (supplement.summary() for supplement in result.supplements.values())
     return "\n\n".join([*filter(None, map("\n".join, sections)), *added])
 
 
-def _inputs(result: "Result") -> Iterator[str]:
+def inputs(result: "Result") -> Iterator[str]:
+    """What went in, what was dropped, and how many genes matched."""
     counts, dropped, ages = result.run["counts"], result.run["dropped"], result.study.samples["age"]
     yield f"Network: {counts['genes']:,} genes and {counts['edges']:,} edges.{left_out(dropped['network'])}"
     yield (

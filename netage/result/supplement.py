@@ -12,6 +12,7 @@ import pandas as pd
 
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
+from netage.notebook import as_html
 from netage.result.files import DAMAGED, read_record, read_table, write_record, write_table
 from netage.result.folder import FORMAT, RECORD, SUPPLEMENT_FORMAT, locked, supplement_record
 from netage.result.tables import SUPPLEMENTS, supplement_files
@@ -74,6 +75,9 @@ class Supplement:
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), [self.summary()], next(iter(self.tables.values())))
 
     def __repr__(self) -> str:
         return f"<Supplement: {self.name}, with the tables {', '.join(self.tables)}>"

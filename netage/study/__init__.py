@@ -15,6 +15,7 @@ from netage.io.expression.platforms import SEVERAL
 from netage.io.files import FilePath
 from netage.io.identifiers import IdentifiersLike
 from netage.network import MISSING_NAMES
+from netage.notebook import as_html
 from netage.study.groups import AGE_TRANSFORMS, group_samples, transformed
 from netage.study.names import Names, dates_note
 from netage.study.scores import gene_scores, group_levels
@@ -168,6 +169,12 @@ class Study:
             *[f"Trends are tested against the {transform} of age."] * bool(transform),
             design,
         ]
+
+    def _repr_html_(self) -> str:
+        groups = pd.DataFrame(
+            {"age": self.ages, "samples": map(len, self.groups), "active genes": self.active.sum().tolist()}
+        )
+        return as_html(repr(self), self.notes(), groups)
 
     def __repr__(self) -> str:
         return (

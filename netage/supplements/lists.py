@@ -27,6 +27,11 @@ def label(key: Key) -> str:
     return "/".join(key)
 
 
+def short_label(key: Key) -> str:
+    """For a figure or a sentence: ``netwalk`` for the pooled list, and ``netwalk 25`` for a pick."""
+    return key[0] if key[1] == POOLED else f"{key[0]} {key[1].removeprefix('threshold-')}"
+
+
 def propagated(result: Result) -> dict[str, list[Key]]:
     """The propagation methods' reported subnetworks: the ``pooled`` ones, and the ``picks``."""
     keys = [key for key in result.reported if key[0] != INDUCED]
