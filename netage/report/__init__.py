@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path, PurePath
 from typing import Any
 
+from netage.errors import InputError
 from netage.io.files import FilePath, as_path
 from netage.result import Result
 from netage.result.folder import REPORT, replacing, report_keys, report_mark
@@ -31,8 +32,13 @@ def write_report(result: Result, path: FilePath, *, overwrite: bool = False) -> 
     added = {name: supplement.record["key"] for name, supplement in checked_result(result).supplements.items()}
     keys = result.run["key"], hashlib.sha256(json.dumps([__version__, added], sort_keys=True).encode()).hexdigest()
     present = report_keys(file)
+    if file.exists() and not overwrite and (present is None or present[0] != keys[0]):
+        raise InputError(
+            f"{file}: is not a report of this result. Use 'netage report DIR' with --out FILE for another name, "
+            "or with --overwrite to replace it."
+        )
     if overwrite or present != keys:
-        with replacing(file, overwrite=overwrite or (present is not None and present[0] == keys[0])) as aside:
+        with replacing(file, overwrite=True) as aside:
             aside.write_text(report_mark(*keys) + _page(result), encoding="utf-8")
     return file
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from netage.report.verdict import listed
 from netage.result import Result
+from netage.supplements.lists import INDUCED
 from netage.validation import OVERLAP_LEVEL
 from netage.validation.held_out import FOLDS
 from netage.validation.shuffled import SHUFFLES
 
-_METHODS = {
+_CITED = {
     "netwalk": "NetWalk (Komurov, White and Ram 2010)",
     "hotnet2": "HotNet2 (Leiserson et al. 2015)",
 }
@@ -33,7 +34,7 @@ def _study(result: Result) -> Iterator[str]:
         if study.donors is not None
         else "one for each age"
         if study.options["grouping"] == "age"
-        else "of about equal size"
+        else "all of about equal size"
     )
     yield (
         f"Expression of {counts['measured genes']:,} of these genes in {counts['samples']:,} samples"
@@ -47,18 +48,27 @@ def _study(result: Result) -> Iterator[str]:
     )
 
 
+def _inference(result: Result) -> Iterator[str]:
+    settings, options = result.parameters, result.study.options
+    rule = f"above the {options['detection_quantile']:g} quantile" if result.study.expression.detected is None else ""
+    yield f"A gene was active in a group if most of its measurements there were {rule or 'called detected'}."
+    if INDUCED in settings.methods:
+        yield "The induced subnetwork of a group kept the edges between active genes."
+    for family, cited in _CITED.items():
+        variants = [
+            f"of {'all measured' if method.endswith('-star') else 'active'} genes ({method}, restart {restart:g})"
+            for method, restart in settings.restart.items()
+            if method.removesuffix("-star") == family
+        ]
+        if variants:
+            yield f"{cited} propagated the expression {listed(variants)}."
+    if settings.restart:
+        yield f"Each gave {settings.thresholds:,} nested subnetworks, over which centralities were also averaged."
+
+
 def _analysis(result: Result) -> Iterator[str]:
     settings, study, shuffles = result.parameters, result.study, result.shuffles
-    described = [
-        f"{_METHODS[method.removesuffix('-star')]} with restart {settings.restart[method]:g}, "
-        f"scoring {'all measured' if method.endswith('-star') else 'active'} genes by their expression ({method})"
-        if method in settings.restart
-        else f"the subgraph on active genes ({method})"
-        for method in settings.methods
-    ]
-    yield f"A subnetwork was made for each group by {'; '.join(described)}."
-    if settings.restart:
-        yield f"Propagation gave {settings.thresholds:,} nested subnetworks, over which centralities were averaged."
+    yield from _inference(result)
     names = [
         name.replace("_", " ") + " (Milenković and Pržulj 2008)" * (name == "graphlet_degree")
         for name in settings.centralities
@@ -67,8 +77,9 @@ def _analysis(result: Result) -> Iterator[str]:
     age = f"the {transform} of age" if transform else "age"
     within = " within donor" * (study.donors is not None)
     yield (
-        f"Each gene's {listed(names)} was correlated (Pearson) with {age}, and tested against "
-        f"{'all ' * shuffles.exact}{shuffles.total:,} permutations of the ages{within} (seed {settings.seed})."
+        f"Each gene's {listed(names)} {'was' if len(names) == 1 else 'were'} correlated (Pearson) with {age}, and "
+        f"tested against {'all ' * shuffles.exact}{shuffles.total:,} permutations of the ages{within} "
+        f"(seed {settings.seed})."
     )
     yield (
         f"A gene was predicted if any centrality had q < {settings.level:g} (Benjamini and Hochberg 1995), and called "

@@ -23,12 +23,13 @@ def summarise(result: "Result") -> str:
 def inputs(result: "Result") -> Iterator[str]:
     """What went in, what was dropped, and how many genes matched."""
     counts, dropped, ages = result.run["counts"], result.run["dropped"], result.study.samples["age"]
+    outside = counts["expression genes outside the network"]
     yield f"Network: {counts['genes']:,} genes and {counts['edges']:,} edges.{left_out(dropped['network'])}"
     yield (
         f"Expression: {counts['samples']:,} samples aged {ages.min():g} to {ages.max():g}, in {counts['groups']} "
-        f"snapshots. {counts['measured genes']:,} of the network's genes are measured, and "
-        f"{counts['expression genes outside the network']:,} measured genes are not in it."
-        f"{left_out(dropped['expression'])}"
+        f"snapshots. {counts['measured genes']:,} of the network's genes are measured"
+        + (f", and {outside:,} measured genes are not in it." if outside else ".")
+        + left_out(dropped["expression"])
     )
     if counts["scores raised to the floor"] or counts["star scores raised to the floor"]:
         yield (

@@ -112,7 +112,7 @@ function showList() {
 byId("table").tHead.rows[0].append(...headings);
 byId("list").append(...data.lists.map((list, place) => html("option", { value: place }, `${list.label} (${counted(list.rows.length)})`)));
 // The main list may be empty while another is not.
-byId("list").value = data.lists[data.main].rows.length ? data.main : Math.max(data.lists.findIndex((list) => list.rows.length), 0);
+byId("list").value = data.lists[data.main].rows.length ? data.main : [...data.lists.keys()].find((place) => data.lists[place].rows.length) ?? data.main;
 byId("list").onchange = showList;
 for (const id of ["search", "filter", "kinds"]) byId(id).oninput = () => showTable(0);
 byId("search").onkeydown = (event) => {
