@@ -99,6 +99,6 @@ def _summary(keys: list[Key], overviews: list[pd.DataFrame], count: int) -> Iter
                 f"    {words}: {row['observed']:,}, against a mean of {row['mean']:.1f} and at most {row['most']:,}; "
                 f"p = {row['empirical_p']:.2g}{rate}"
             )
-    yield "Most orderings give no call and a rare one gives hundreds, so a rate from few shuffles is rough."
+    yield "Most orderings give no call and a rare one can give hundreds, so a rate from few shuffles is rough."
     if any(subnetwork != POOLED for _, subnetwork in keys):
         yield "A pick keeps its threshold under the shuffles, so its figures do not allow for having been chosen."

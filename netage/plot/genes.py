@@ -86,7 +86,7 @@ def neighbourhood(
     ax.plot(0, 0, "o", color="black", markersize=10)
     ax.set(xlim=(-1.9, 1.9), ylim=(-1.9, 1.9), aspect="equal")
     ax.set_axis_off()
-    key(ax, _NEIGHBOURS, 4, gap=0)
+    key(ax, _NEIGHBOURS, 2, gap=0)
     return ax
 
 
