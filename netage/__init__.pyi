@@ -20,12 +20,16 @@ from .io import read_genes as read_genes
 from .io import read_identifiers as read_identifiers
 from .io import read_network as read_network
 from .io import read_orthologs as read_orthologs
+from .leaderboard import Leaderboard as Leaderboard
+from .leaderboard import benchmark as benchmark
 from .network import Network as Network
 from .propagation import METHODS as METHODS
 from .propagation import DynamicNetwork as DynamicNetwork
 from .propagation import Sweep as Sweep
 from .propagation import netwalk_weights as netwalk_weights
 from .propagation import propagate as propagate
+from .propagation.adapters import edge_method as edge_method
+from .propagation.adapters import gene_method as gene_method
 from .report import write_report as write_report
 from .result import Result as Result
 from .result import load_result as load_result

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Ints
-from netage.errors import InputError, whole_number
+from netage.errors import InputError, chosen, whole_number
 from netage.expression import Expression
 from netage.io import GeneSet, read_expression, read_genes, read_network
 from netage.network import MAX_GENES, Network
@@ -16,6 +16,7 @@ from netage.seeds import checked_seed
 from netage.source import Source
 from netage.study import Study
 
+REGIMES = ("own", "neighbours")
 _TRIAD_CHANCE = 0.5
 _MEAN_LEVEL, _LEVEL_SPREAD = 8.0, 1.0
 _KNOWN_SHARE = 0.6  # of the planted genes
@@ -26,7 +27,8 @@ class Simulation:
     """Simulated inputs, and the answer.
 
     Attributes:
-        planted: The genes whose expression rises or falls with age.
+        planted: The genes to be found.
+        changing: The genes whose expression rises or falls with age: the planted ones, or their neighbours.
         truth: A list as incomplete as a real one: most of the planted genes, and as many others, drawn in
             proportion to their degree, as well-studied genes are.
     """
@@ -35,6 +37,7 @@ class Simulation:
     expression: Expression
     planted: GeneSet
     truth: GeneSet
+    changing: GeneSet
 
     def study(self, **options: Any) -> Study:
         """The study of these inputs, with any options of `netage.Study`."""
@@ -47,6 +50,7 @@ def simulate(
     ages: Sequence[float] | None = None,
     replicates: int | Sequence[int] = 1,
     planted: int | None = None,
+    regime: str = "own",
     effect: float = 2.5,
     noise: float = 0.35,
     measured: float = 0.9,
@@ -60,6 +64,7 @@ def simulate(
         ages: The ages sampled; by default 24, from 20 to 89.
         replicates: The number of samples at every age, or at each.
         planted: How many measured genes change with age; by default one gene in twenty.
+        regime: Whether their ``"own"`` expression changes, or only that of their ``"neighbours"``.
         effect: Their rise or fall from the youngest age to the oldest, in log units. 0 plants nothing.
         noise: The standard deviation of a measurement around its gene's level.
         measured: The share of genes that have expression values.
@@ -87,6 +92,11 @@ def simulate(
     aging = with_values[:planted]
     slope = np.zeros(measured_count)
     slope[:planted] = effect * random.choice([-1, 1], planted)
+    if chosen("regime", [regime], REGIMES) == ("neighbours",):
+        own, passed_on = np.zeros((2, genes))
+        own[with_values] = slope
+        np.add.at(passed_on, edges, own[edges[:, ::-1]])
+        slope = (abs(effect) * np.sign(passed_on) * (own == 0))[with_values]
     level = random.normal(_MEAN_LEVEL, _LEVEL_SPREAD, measured_count)
     progress = (sample_ages - sample_ages.min()) / span - 0.5
     values = level[:, None] + np.outer(slope, progress) + random.normal(0, noise, (measured_count, len(progress)))
@@ -103,6 +113,7 @@ def simulate(
         replace(expression, source=Source("simulated expression"), samples_source=Source("simulated ages")),
         read_genes(names[aging].tolist() if effect else []),
         read_genes(names[np.concatenate([known, famous])].tolist()),
+        read_genes(names[with_values[slope != 0]].tolist()),
     )
 
 

@@ -5,6 +5,7 @@ from scipy import stats
 
 import netage
 from netage.controls import rewiring, stability
+from netage.propagation.methods import find_methods
 from netage.seeds import generator
 
 QUICK = {"thresholds": 10, "permutations": 20_000}
@@ -77,11 +78,11 @@ def with_donors():
 
 def test_halves_share_no_donor_and_span_the_ages(with_donors):
     study = with_donors[1].study
-    first, second = (study.samples.loc[half] for half in stability._split(study, np.random.default_rng(0)))
+    first, second = (study.samples.loc[half] for half in stability.split_donors(study, 0, 0))
     assert not set(first["donor"]) & set(second["donor"])
     assert first["age"].tolist() == second["age"].tolist()
     assert len(first) == 48
-    assert set(first.index) != set(stability._split(study, np.random.default_rng(1))[0])
+    assert set(first.index) != set(stability.split_donors(study, 0, 1)[0])
 
 
 def test_stability_equals_running_the_analysis_on_each_half(with_donors):
@@ -93,7 +94,7 @@ def test_stability_equals_running_the_analysis_on_each_half(with_donors):
     )
     reruns = []
     for pair in range(2):
-        for half in stability._split(result.study, generator(0, "halves", pair)):
+        for half in stability.split_donors(result.study, 0, pair):
             expression = netage.read_expression(values[half], samples.loc[half, ["age", "donor"]])
             reruns.append(netage.analyze(netage.Study(simulation.network, expression), methods="netwalk-star", **QUICK))
     assert len(result.reported) == 2
@@ -110,7 +111,7 @@ def test_stability_equals_running_the_analysis_on_each_half(with_donors):
 
 def test_a_step_pools_every_so_many_thresholds(planted):
     _, result = planted
-    found = dict(stability._centralities(result, result.study, "netwalk-star", 4, None))
+    found = dict(stability._centralities(result, result.study, *find_methods("netwalk-star").values(), 4))
     sweep = result.sweeps["netwalk-star"]
     wanted = np.mean([[netage.centralities(snapshot).T for snapshot in sweep[k]] for k in (4, 8)], axis=0)
     np.testing.assert_allclose(found.pop(("netwalk-star", "pooled")), wanted)

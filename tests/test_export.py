@@ -62,6 +62,7 @@ def test_a_dynamic_network_holds_every_snapshot(awkward, tmp_path):
     dynamic = awkward.network(METHOD)
     wanted = list(map(edges_of, dynamic))
     assert gexf_snapshots(export.write_gexf(dynamic, tmp_path / "a.gexf"), dynamic.ages) == wanted
+    assert gexf_snapshots(tmp_path / "a.gexf", dynamic.ages[1:] - 1.4) == wanted[1:]
     table = pd.read_csv(export.write_edges(dynamic, tmp_path / "a.tsv"), sep="\t", dtype={0: str, 1: str})
     columns = table.columns[3:]
     assert [unordered(table[table[column]].iloc[:, :2].to_numpy()) for column in columns] == wanted
@@ -74,9 +75,7 @@ def test_snapshots_of_one_age_stay_apart_in_gexf(tmp_path):
     dynamic = netage.propagate(study, METHOD, thresholds=4)[2]
     assert len(set(dynamic.ages)) < len(dynamic)
     file = export.write_gexf(dynamic, tmp_path / "a.gexf")
-    spells = ElementTree.parse(file).findall(".//{*}spell")
-    times = sorted({float(spell.get(end)) for spell in spells for end in ("start", "end")})
-    assert np.allclose(times, dynamic.ages, atol=0.21)
+    times = dynamic.ages + np.tile([0.001, 0.1, 0.199], 3)
     assert gexf_snapshots(file, times) == list(map(edges_of, dynamic))
 
 

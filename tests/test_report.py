@@ -38,13 +38,29 @@ def test_controls_are_said_to_be_missing_until_they_exist(planted, complete):
     assert any(claim.startswith("Not yet tested") for claim in claims(planted[1]))
     later = " ".join(claims(netage.load_result(complete)))
     assert "Not yet tested" not in later
-    assert "longer than chance" in later
+    assert "5 shuffles of the ages are too few" in later
     assert "half of the donors" in later
+
+
+def test_chance_is_ruled_out_only_for_the_lists_that_were_shuffled_enough(planted):
+    control = netage.shuffling_control(planted[1], methods="netwalk-star")
+    said = claims(replace(planted[1], supplements={"shuffling": control}))
+    assert "induced" not in said["The lists tested are longer than chance gives."].grounds
+    assert any("chance alone gives induced" in claim for claim in said)
 
 
 def test_the_methods_paragraph_names_only_what_was_done(planted, complete):
     words = methods_paragraph(planted[1])
-    for fact in (netage.__version__, "20,000 permutations", "10 nested", "Komurov", "restart 0.01", "q < 0.01"):
+    for fact in (
+        netage.__version__,
+        "20,000 permutations",
+        "10 nested",
+        "Komurov",
+        "restart 0.01",
+        "q < 0.01",
+        "control (a negative control)",
+        "inverse ecc",
+    ):
         assert fact in words
     assert "HotNet2" not in words
     assert "GO terms" not in words
@@ -53,10 +69,12 @@ def test_the_methods_paragraph_names_only_what_was_done(planted, complete):
 
 def test_the_command_takes_in_supplements_and_names_no_folder(planted, complete, command, tmp_path):
     folder = shutil.copytree(complete, tmp_path / "out")
-    before = netage.write_report(planted[1], folder).read_text()
+    before = netage.write_report(planted[1], tmp_path / "alone").read_text()
+    (tmp_path / "alone/report.html").rename(folder / "report.html")
     assert command("report", str(folder))[0] == 0
     after = (folder / "report.html").read_text()
     assert (before.count("Not run yet"), after.count("Not run yet")) == (3, 0)
+    assert netage.write_report(planted[1], folder).read_text() == after  # an older object takes nothing away
     assert "terms.gmt" in after
     assert str(complete.parent) not in after
 

@@ -265,8 +265,6 @@ def test_a_change_within_donors_is_found_and_the_controls_keep_donors_whole(tmp_
     assert "10 donors are followed" in result.summary()
     assert len(simulation.planted.intersection(result.genes("netwalk-star"))) >= 7
     assert netage.shuffling_control(result, shuffles=20).draws["predicted"].mean() < 1
-    first, second = (
-        result.study.samples.loc[half, "donor"] for half in stability._split(result.study, np.random.default_rng(0))
-    )
+    first, second = (result.study.samples.loc[half, "donor"] for half in stability.split_donors(result.study, 0, 0))
     assert (len(first), set(first) & set(second)) == (20, set())
     assert netage.stability_control(result, halves=2).halves["predicted"].min() > 0

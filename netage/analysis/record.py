@@ -17,8 +17,10 @@ from netage.study import Study
 from netage.version import __version__, versions
 
 
-def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameters, notes: list[str]) -> dict[str, Any]:
-    """The contents of ``run.json``."""
+def run_record(
+    study: Study, truth: Mapping[str, GeneSet], parameters: Parameters, own_methods: Mapping[str, str], notes: list[str]
+) -> dict[str, Any]:
+    """The contents of ``run.json``. `own_methods` has a checksum of what each of the user's methods gave."""
     expression = study.expression
     settings = {**asdict(parameters), "study": study.options}
     sources = {
@@ -35,9 +37,10 @@ def run_record(study: Study, truth: Mapping[str, GeneSet], parameters: Parameter
     record = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
-        "key": _key(study, truth, settings),
+        "key": _key(study, truth, settings | {"own_methods": own_methods}),
         "seed": parameters.seed,
         "parameters": settings,
+        "own_methods": own_methods,
         "versions": versions(),
         "inputs": {role: asdict(source) for role, source in sources.items() if source}
         | {"truth": {name: asdict(genes.source) for name, genes in truth.items()}},

@@ -1,5 +1,6 @@
 """The rows that a scanned sweep and a reported subnetwork add to the result's tables."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -7,9 +8,13 @@ import numpy as np
 import pandas as pd
 
 from netage.analysis.scan import Scan, Subnetwork
+from netage.analysis.store import Arrays, Pieces
+from netage.arrays import Bools
+from netage.parallel import active_workers, on_cluster, run_tasks
+from netage.progress import track
 from netage.result.parameters import Parameters
 from netage.study import Study
-from netage.trends import series_calls, trend_calls, trend_statistics
+from netage.trends import Calls, series_calls, trend_calls, trend_statistics
 from netage.trends.series import prepare
 from netage.trends.shuffles import Shuffles
 from netage.validation import MatchedLaw
@@ -34,19 +39,47 @@ def expression_trends(study: Study, shuffles: Shuffles, level: float) -> pd.Data
     return pd.DataFrame({"gene": study.genes, "expression_r": r, "expression_trend": trend})
 
 
-def report_subnetwork(
-    subnetwork: Subnetwork,
+def report_subnetworks(
+    subnetworks: list[Subnetwork],
     study: Study,
     parameters: Parameters,
     shuffles: Shuffles,
     laws: Mapping[str, MatchedLaw],
-) -> Report:
+    pieces: Pieces,
+    progress: bool,
+) -> list[Report]:
+    """Examine those that have no piece yet, and give the rows of all."""
+    by_name = {f"{each.method}.{each.name}": each for each in subnetworks}
+    found = {name: piece for name in by_name if (piece := pieces.find(name))}
+    missing = [name for name in by_name if name not in found]
+    shared = parameters, shuffles, laws, study.measured.to_numpy()
+    if len(missing) >= 2 * active_workers() or on_cluster():
+        made = run_tasks(examine, ((by_name[name],) for name in missing), shared)
+    else:  # the threads are better used on the shuffles within each
+        made = (examine(*shared, by_name[name]) for name in missing)
+    for piece, name in zip(track(made, len(missing), "reported subnetworks", show=progress), missing, strict=True):
+        found[name] = pieces.keep(name, piece)
+    return [tabulate(subnetwork, found[name], study, parameters) for name, subnetwork in by_name.items()]
+
+
+def examine(
+    parameters: Parameters, shuffles: Shuffles, laws: Mapping[str, MatchedLaw], measured: Bools, subnetwork: Subnetwork
+) -> Arrays:
     """Test a subnetwork's series in full, and its predicted genes against each ground-truth set."""
+    values, level, picked_by = subnetwork.values, parameters.level, subnetwork.picked_by
+    statistics = trend_statistics(values, shuffles, level)
+    by_series = series_calls(values, shuffles, level, significant=statistics[2] < level)
+    calls = by_series.by_gene()
+    pickers = {truth: [picked_by[truth]] if truth in picked_by else [*picked_by.values()] for truth in laws}
+    rows = score_list(GeneList(calls, [(values, int(calls.predicted.sum()))], pickers), laws, shuffles, measured)
+    overlaps = np.array(json.dumps(rows, default=np.generic.item))
+    return {"statistics": statistics, **by_series._asdict(), "overlaps": overlaps}
+
+
+def tabulate(subnetwork: Subnetwork, examined: Arrays, study: Study, parameters: Parameters) -> Report:
+    """What `examine` found, as rows."""
     labels = {"method": subnetwork.method, "subnetwork": subnetwork.name}
-    statistics = trend_statistics(subnetwork.values, shuffles, parameters.level)
-    by_series = series_calls(
-        subnetwork.values, shuffles, parameters.level, significant=statistics[2] < parameters.level
-    )
+    statistics, by_series = examined["statistics"], Calls(examined["predicted"], examined["specific"])
     calls, measured = by_series.by_gene(), study.measured.to_numpy()
     centrality, gene = np.nonzero(~np.isnan(statistics[0]))
     r, p, q = statistics[:, centrality, gene]
@@ -72,12 +105,9 @@ def report_subnetwork(
         specific=calls.specific[gene[best]],
         specific_centrality=[own.get(place, "") for place in gene[best]],
     )
-
-    picked_by = subnetwork.picked_by
-    pickers = {truth: [picked_by[truth]] if truth in picked_by else [*picked_by.values()] for truth in laws}
-    rows = score_list(GeneList(calls, [(subnetwork.values, len(best))], pickers), laws, shuffles, measured)
+    rows = json.loads(examined["overlaps"].item())
     for row in rows:
-        row.update(labels, picked=row["truth"] in picked_by)
+        row.update(labels, picked=row["truth"] in subnetwork.picked_by)
         row["negative_control"] = row["truth"] in parameters.negative_controls
     return Report(trends, predictions, rows)
 

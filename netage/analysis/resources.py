@@ -32,8 +32,8 @@ class Budget(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"Expect roughly {_duration(self.seconds)} on {self.workers} worker{'s' * (self.workers > 1)}, "
-            f"{_gigabytes(self.memory)} of memory and {_gigabytes(self.disk)} of temporary files."
+            f"Expect roughly {duration(self.seconds)} on {self.workers} worker{'s' * (self.workers > 1)}, "
+            f"{gigabytes(self.memory)} of memory and {gigabytes(self.disk)} of temporary files."
         )
 
 
@@ -43,25 +43,30 @@ def thresholds_per_task(study: Study, centralities: int, thresholds: int, worker
     return max(1, min(fitting, math.ceil(thresholds / (2 * workers))))
 
 
-def plan_budget(study: Study, parameters: Parameters, truth_sets: int, jobs: int | None, work: Path) -> Budget:
+def plan_budget(study: Study, parameters: Parameters, truth_sets: int, jobs: int | None) -> Budget:
     """Estimate the run, on as many of the workers as fit in memory, or refuse it."""
     needs = _Needs(study, parameters, truth_sets)
     wanted, available = worker_count(jobs), available_memory()
     workers = min(wanted, int((available + _PROGRAM_BYTES - needs.shared_memory) // needs.worker_memory))
     if workers < 1:
         raise InputError(
-            f"This run needs about {_gigabytes(needs.shared_memory + needs.worker_memory)} of memory even on one "
-            f"worker, and {_gigabytes(available)} is free. Use fewer thresholds, methods or snapshots "
+            f"This run needs about {gigabytes(needs.shared_memory + needs.worker_memory)} of memory even on one "
+            f"worker, and {gigabytes(available)} is free. Use fewer thresholds, methods or snapshots "
             "(--thresholds, --method, --max-groups), leave out graphlet_degree (--centrality), or use a larger machine."
-        )
-    free = shutil.disk_usage(work).free
-    if needs.disk > free:
-        raise InputError(
-            f"{work}: this run needs {_gigabytes(needs.disk)} of temporary files, and {_gigabytes(free)} is free. "
-            "Put the result on a larger disk (--out), or use fewer thresholds or centralities."
         )
     seconds = needs.core_seconds / min(workers, worker_count(None))
     return Budget(workers, seconds, needs.shared_memory + workers * needs.worker_memory, needs.disk)
+
+
+def check_disk(budget: Budget, work: Path) -> None:
+    """Refuse a run whose temporary files would not fit. Those of an earlier try are in place already."""
+    free = shutil.disk_usage(work).free
+    needed = budget.disk - sum(file.stat().st_size for file in work.rglob("*"))
+    if needed > free:
+        raise InputError(
+            f"{work}: this run needs {gigabytes(needed)} of temporary files, and {gigabytes(free)} is free. "
+            "Put the result on a larger disk (--out), or use fewer thresholds or centralities."
+        )
 
 
 class _Needs:
@@ -105,7 +110,7 @@ class _Needs:
             + sum(counts) * genes
             + 100 * arcs
         )
-        self.disk = (max(counts) + reported) * groups * snapshot_bytes
+        self.disk = (max(counts) + 2 * reported) * groups * snapshot_bytes
 
 
 def _dense_figures(network: Network) -> tuple[float, float]:
@@ -133,11 +138,11 @@ def available_memory() -> float:
     return float(max(0, min(room)))
 
 
-def _gigabytes(size: float) -> str:
+def gigabytes(size: float) -> str:
     return f"{max(size / 1e9, 0.1):,.1f} GB"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{math.ceil(seconds / 10) * 10} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.1f} hours"

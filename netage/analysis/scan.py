@@ -1,21 +1,21 @@
 """Scanning one method's sweep: centralities by age, then calls by threshold."""
 
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 from netage.analysis.resources import thresholds_per_task
-from netage.analysis.store import CentralityStore
-from netage.arrays import Floats
+from netage.analysis.store import Arrays, CentralityStore, Pieces
+from netage.arrays import Bools, Floats
 from netage.centrality import sweep_centralities
 from netage.expression import centred_by_donor
 from netage.parallel import active_workers, run_tasks
 from netage.progress import track
 from netage.propagation import Sweep
+from netage.propagation.methods import INDUCED
 from netage.result.parameters import Parameters
 from netage.result.tables import POOLED
 from netage.trends import Calls, gene_calls
@@ -48,43 +48,75 @@ def scan_sweep(
     parameters: Parameters,
     shuffles: Shuffles,
     laws: Mapping[str, MatchedLaw],
-    work: Path,
+    pieces: Pieces,
     progress: bool,
 ) -> Scan:
     """Find the genes predicted at every threshold, and the subnetworks to report."""
-    study, method, names, thresholds = sweep.study, sweep.method, parameters.centralities, sweep.thresholds
-    groups, genes = len(study.groups), len(study.genes)
-    with TemporaryDirectory(prefix="centralities-", dir=work) as folder:
-        store = CentralityStore(Path(folder), groups, len(names), genes)
-        pooled = np.empty((groups, len(names), genes))
-        by_group = run_tasks(
-            sweep_centralities,
-            ((study.network.pairs, entry, genes, thresholds, names) for entry in sweep.entry),
-        )
-        for group, values in enumerate(track(by_group, groups, f"{method}: centralities", show=progress)):
-            store.write(group, values)
-            pooled[group] = values.mean(axis=0)
+    method, sizes, large = sweep.method, sweep.sizes(), Pieces(pieces.folder / sweep.method)
 
-        step = thresholds_per_task(study, len(names), thresholds, active_workers())
-        firsts = range(0, thresholds, step)
-        blocks = (store.read(first, min(first + step, thresholds)) for first in firsts)
-        by_block = run_tasks(gene_calls, ((block, shuffles, parameters.level) for block in blocks))
-        parts = track(by_block, len(firsts), f"{method}: trends", show=progress)
-        calls = Calls(*map(np.concatenate, zip(*parts, strict=True)))
+    def picks(called: Bools) -> dict[int, dict[str, Picker]]:
+        by_threshold: dict[int, dict[str, Picker]] = {}
+        for name, law in laws.items():
+            picker = Picker(called, sizes["nodes"].to_numpy(), law.truth)
+            if method != INDUCED and name not in parameters.negative_controls and (pick := picker.pick()):
+                by_threshold.setdefault(pick, {})[name] = picker
+        return dict(sorted(by_threshold.items()))
 
-        sizes = sweep.sizes()
-        pickers = {
-            name: Picker(calls.predicted, sizes["nodes"].to_numpy(), law.truth)
-            for name, law in laws.items()
-            if method != "induced" and name not in parameters.negative_controls
-        }
-        picks = {name: picker.pick() for name, picker in pickers.items()}
-        reported = [Subnetwork(method, POOLED, pooled, _degree_change(sweep, range(1, thresholds + 1)), {})]
-        for pick in sorted(set(filter(None, picks.values()))):
-            picked_by = {name: picker for name, picker in pickers.items() if picks[name] == pick}
-            values, change = store.read(pick - 1, pick)[:, 0], _degree_change(sweep, range(pick, pick + 1))
-            reported.append(Subnetwork(method, f"threshold-{pick}", values, change, picked_by))
-    return Scan(sizes, calls, reported)
+    def scan() -> Arrays:
+        names, study = parameters.centralities, sweep.study
+        store = CentralityStore(large.folder, len(study.groups), len(sweep), len(names), len(study.genes))
+        pooled = _centralities(sweep, names, store, progress)
+        calls = _calls(sweep, parameters, shuffles, store, large, progress)
+        picked = {str(pick): store.read(pick - 1, pick)[:, 0] for pick in picks(calls.predicted)}
+        return {POOLED: pooled, **calls._asdict(), **picked}
+
+    found = pieces.get(f"{method}.scan", scan)
+    shutil.rmtree(large.folder, ignore_errors=True)
+    reported = [pooled_subnetwork(sweep, found[POOLED])] + [
+        Subnetwork(method, f"threshold-{pick}", found[str(pick)], _degree_change(sweep, range(pick, pick + 1)), pickers)
+        for pick, pickers in picks(found["predicted"]).items()
+    ]
+    return Scan(sizes, Calls(found["predicted"], found["specific"]), reported)
+
+
+def pooled_subnetwork(sweep: Sweep, values: Floats) -> Subnetwork:
+    """That of these centralities, which are means over the sweep's thresholds."""
+    return Subnetwork(sweep.method, POOLED, values, _degree_change(sweep, range(1, len(sweep) + 1)), {})
+
+
+def centralities_by_group(sweep: Sweep, names: tuple[str, ...], groups: list[int]) -> Iterator[Floats]:
+    """Thresholds × centralities × genes, for each of these groups."""
+    tasks = ((sweep.entry[group], len(sweep.study.genes), len(sweep), names) for group in groups)
+    return run_tasks(sweep_centralities, tasks, (sweep.study.network.pairs,))
+
+
+def _centralities(sweep: Sweep, names: tuple[str, ...], store: CentralityStore, progress: bool) -> Floats:
+    """Fill the store, and give the means over thresholds."""
+    pooled = [store.mean(group) for group in range(len(sweep.entry))]
+    missing = [group for group, mean in enumerate(pooled) if mean is None]
+    made = track(
+        centralities_by_group(sweep, names, missing), len(missing), f"{sweep.method}: centralities", show=progress
+    )
+    for values, group in zip(made, missing, strict=True):
+        pooled[group] = store.write(group, values)
+    return np.array(pooled)
+
+
+def _calls(
+    sweep: Sweep, parameters: Parameters, shuffles: Shuffles, store: CentralityStore, pieces: Pieces, progress: bool
+) -> Calls:
+    """A piece is named by its first threshold, so that blocks may be of another size when the run goes on."""
+    parts, done = [], 0
+    while part := pieces.find(f"calls-{done}"):
+        parts.append(Calls(**part))
+        done += len(part["predicted"])
+    step = thresholds_per_task(sweep.study, len(parameters.centralities), len(sweep), active_workers())
+    firsts = range(done, len(sweep), step)
+    tasks = ((store.read(first, min(first + step, len(sweep))), shuffles, parameters.level) for first in firsts)
+    made = track(run_tasks(gene_calls, tasks), len(firsts), f"{sweep.method}: trends", show=progress)
+    for calls, first in zip(made, firsts, strict=True):
+        parts.append(Calls(**pieces.keep(f"calls-{first}", calls._asdict())))
+    return Calls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _degree_change(sweep: Sweep, thresholds: range) -> Floats:

@@ -54,6 +54,11 @@ def chosen_centralities(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(name for name in CENTRALITIES if name in wanted)
 
 
+def spoken(name: str) -> str:
+    """A centrality's name for a reader, who would take a rising eccentricity for a move to the edge."""
+    return "inverse eccentricity" if name == "eccentricity" else name.replace("_", " ")
+
+
 def sweep_centralities(pairs: Ints, entry: Ints, genes: int, thresholds: int, names: Sequence[str]) -> Floats:
     """Thresholds × centralities × genes, for the nested snapshots in which edge i enters at ``entry[i]``."""
     order = np.argsort(entry, kind="stable")

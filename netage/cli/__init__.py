@@ -6,11 +6,19 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli import fetching, outputs, run, supplements
+from netage.cli import benchmarking, fetching, outputs, run, supplements
 from netage.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (run.run, run.demo, *supplements.COMMANDS, outputs.report, outputs.export, fetching.fetch):
+for command in (
+    run.run,
+    run.demo,
+    *supplements.COMMANDS,
+    outputs.report,
+    outputs.export,
+    benchmarking.benchmark,
+    fetching.fetch,
+):
     app.command()(command)
 
 
@@ -29,6 +37,7 @@ def _netage(
 
 def main() -> None:
     """Run the command line. Bad input exits with status 2 and one message."""
+    sys.path.append("")  # for --method module:function in this folder; last, so that it hides nothing
     try:
         app(prog_name="netage")
     except InputError as error:

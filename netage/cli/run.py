@@ -1,6 +1,5 @@
 """The commands that make a result."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +7,10 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.options import Jobs, Quiet, log_to_terminal
+from netage.cli.options import Jobs, Quiet, Seed, log_to_terminal
 from netage.errors import InputError
 
-_EXTENSIONS = {".gz", ".bz2", ".xz", ".zst", ".zip"}
-
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the result.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same tables.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a result that is in the folder.")]
 
 
@@ -29,26 +25,13 @@ def run(
         Path, typer.Option(metavar="FILE", help="A GEO, GCT, Excel, Parquet or AnnData file, or a table.")
     ],
     out: Out,
-    samples: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Sample names and ages, if the expression file lacks them. Repeat to join."),
-    ] = None,
-    truth: Annotated[
-        list[str] | None,
-        typer.Option(metavar="[NAME=]FILE", help="Known aging genes. Repeat for several sets."),
-    ] = None,
+    samples: options.Samples = None,
+    truth: options.Truth = None,
     negative_control: Annotated[
         list[str] | None,
         typer.Option(metavar="[NAME=]FILE", help="A set that is scored, but never picks a threshold."),
     ] = None,
-    method: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="induced, netwalk, netwalk-star, hotnet2 or hotnet2-star. Repeat for several.",
-            show_default="all",
-        ),
-    ] = None,
+    method: options.Methods = None,
     centrality: Annotated[
         list[str] | None,
         typer.Option(
@@ -57,8 +40,8 @@ def run(
             show_default="all",
         ),
     ] = None,
-    thresholds: Annotated[int, typer.Option(help="Nested subnetworks at each age.")] = 100,
-    permutations: Annotated[int, typer.Option(help="Shuffles of the ages behind each p-value.")] = 1_000_000,
+    thresholds: options.Thresholds = 100,
+    permutations: options.Permutations = 1_000_000,
     grouping: Annotated[
         str,
         typer.Option(metavar="balanced|age", help="Snapshots from groups of equal size, or one for each age."),
@@ -122,6 +105,7 @@ def run(
     namespace: options.Namespace = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: options.Scheduler = None,
     overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
@@ -163,14 +147,15 @@ def run(
             max_groups=max_groups,
         ),
         methods=method or None,
-        truth=_named_sets(truth or []),
-        negative_control=_named_sets(negative_control or []),
+        truth=options.named_sets(truth or []),
+        negative_control=options.named_sets(negative_control or []),
         go=None if go is None else options.annotations(go, *reading, None if orthologs else species),
         thresholds=thresholds,
         centralities=centrality or None,
         permutations=permutations,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
         progress=not quiet,
         out=out,
         overwrite=overwrite,
@@ -231,16 +216,3 @@ def _subset(arguments: list[str]) -> dict[str, list[str]]:
             raise InputError(f"--subset must be like tissue=cortex, not {argument!r}.")
         values.setdefault(column.strip().casefold(), []).append(value)
     return values
-
-
-def _named_sets(arguments: list[str]) -> dict[str, "netage.GeneSet"]:
-    files: dict[str, Path] = {}
-    for argument in arguments:
-        name, named, path = argument.partition("=")
-        file = Path(path)
-        if not named or os.path.exists(argument):  # noqa: PTH110  (Path.exists can raise)
-            file = Path(argument)
-            name = (file.with_suffix("") if file.suffix.lower() in _EXTENSIONS else file).stem
-        if files.setdefault(name, file) != file:
-            raise InputError(f"{file}: another ground-truth set is also called {name!r}. Name it: NAME={file}")
-    return {name: netage.read_genes(file) for name, file in files.items()}

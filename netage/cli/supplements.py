@@ -148,16 +148,19 @@ def controls(
     quiet: Quiet = False,
 ) -> None:
     """Test the predictions by shuffled ages, rewiring and half-samples."""
+    from netage.propagation.methods import find_methods
+
     wanted, result = chosen("control", control or _CONTROLS, _CONTROLS), _load(folder, quiet)
     if halves % 2:  # now, and not after the other controls
         raise InputError(f"--halves must be even, since half-samples come in pairs, not {halves}.")
     shared: dict[str, Any] = {"jobs": jobs, "progress": not quiet, "out": folder, "overwrite": overwrite}
+    names = [name if name in result.sweeps else next(iter(find_methods(name))) for name in method or []]
     if "shuffling" in wanted:
-        _conclude(netage.shuffling_control(result, methods=method or None, shuffles=shuffles, **shared), folder)
+        _conclude(netage.shuffling_control(result, methods=names or None, shuffles=shuffles, **shared), folder)
     if "rewiring" in wanted:
         how: dict[str, Any] = {"kinds": rewiring or ("uniform", "degree"), "rewirings": rewirings}
         _conclude(
-            netage.rewiring_control(result, method=method[0] if method else None, threshold=threshold, **how, **shared),
+            netage.rewiring_control(result, method=names[0] if names else None, threshold=threshold, **how, **shared),
             folder,
         )
     if "stability" in wanted:

@@ -1,13 +1,12 @@
 """How often each prediction comes back when the analysis is repeated on half of the donors."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from netage.analysis.plan import design_notes, study_shuffles
+from netage.analysis.checks import design_notes, study_shuffles
 from netage.arrays import Floats, Ints
 from netage.centrality import sweep_centralities
 from netage.controls.nulls import MAX_DRAWS
@@ -16,7 +15,7 @@ from netage.io.files import FilePath
 from netage.jit import announce_compilation
 from netage.parallel import run_tasks, workers
 from netage.progress import track
-from netage.propagation import propagate
+from netage.propagation.methods import Method, MethodsLike, find_methods
 from netage.result import Result
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED
@@ -35,7 +34,7 @@ _POOLED_THRESHOLDS = 10
 def stability_control(
     result: Result,
     *,
-    methods: str | Iterable[str] | None = None,
+    methods: MethodsLike | None = None,
     halves: int = 20,
     threshold_step: int | None = None,
     jobs: int | None = None,
@@ -48,26 +47,35 @@ def stability_control(
     The tables are ``genes`` and ``halves``.
 
     Args:
-        methods: By default one: ``netwalk-star``, or else the result's first that propagates.
+        methods: By default one: ``netwalk-star``, or else the result's first that propagates. One of your own is
+            given again as it was to `netage.analyze`, since a result holds no code.
         halves: The number of half-samples. It is even, since they come in pairs that share no donor.
         threshold_step: ``pooled`` is taken over every so many thresholds; by default over ten of them.
 
     The other arguments are as for `netage.enrich`.
     """
-    names, thresholds = chosen_methods(checked_result(result), methods), result.parameters.thresholds
+    found = find_methods(chosen_methods(checked_result(result), None) if methods is None else methods)
+    names, thresholds = chosen_methods(checked_result(result), found), result.parameters.thresholds
+    for name, method in found.items():
+        if not (
+            method.is_built_in
+            or np.array_equal(method.sweep(result.study, thresholds).entry, result.sweeps[name].entry)
+        ):
+            raise InputError(f"The method {name} no longer gives this result's subnetworks. Repeat the run.")
     if (halves := whole_number("halves", halves, 2, MAX_DRAWS)) % 2:
         raise InputError(f"halves must be even, since half-samples come in pairs, not {halves}.")
     if threshold_step is None:
         threshold_step = max(1, thresholds // _POOLED_THRESHOLDS)
     step = whole_number("threshold_step", threshold_step, 1, max(1, thresholds // 2))
-    splits = [_split(result.study, generator(result.parameters.seed, "halves", pair)) for pair in range(halves // 2)]
+    splits = [split_donors(result.study, result.parameters.seed, pair) for pair in range(halves // 2)]
     parameters = {"methods": sorted(names), "halves": halves, "threshold_step": step}
-    find = partial(_find, result, names, [half for split in splits for half in split], step, jobs, progress)
+    find = partial(_find, result, found.values(), [half for split in splits for half in split], step, jobs, progress)
     return supplement("stability", result.run, parameters, find, out, overwrite)
 
 
-def _split(study: Study, random: np.random.Generator) -> list["pd.Index[str]"]:
+def split_donors(study: Study, seed: int, number: int) -> list["pd.Index[str]"]:
     """Two halves of the samples. Donors are paired by age and one of each pair goes each way, so both span the ages."""
+    random = generator(seed, "halves", number)
     unit = pd.factorize(study.samples.get("donor", study.samples.index.to_series()))[0]
     age = study.samples["age"].groupby(unit).mean().round(6).to_numpy()
     side = np.empty(len(age), bool)
@@ -79,28 +87,26 @@ def _split(study: Study, random: np.random.Generator) -> list["pd.Index[str]"]:
         if snapshots < MIN_GROUPS or half["age"].nunique() < 2:
             raise InputError(
                 f"Half of this study's {len(age)} donors or samples gives too few snapshots or ages for a trend. "
-                "Leave out the stability control (--control shuffling --control rewiring)."
+                "Of the controls, choose the others (--control shuffling --control rewiring); a benchmark needs more."
             )
     return [study.samples.index[side[unit]], study.samples.index[~side[unit]]]
 
 
-def _half_study(study: Study, samples: "pd.Index[str]") -> Study:
-    whole = study.expression
-    detected = None if whole.detected is None else whole.detected[samples]
-    expression = replace(whole, values=whole.values[samples], samples=whole.samples.loc[samples], detected=detected)
-    return Study(study.network, expression, ids=study.ids, orthologs=study.orthologs, **study.options)
-
-
 def _find(
-    result: Result, methods: Iterable[str], halves: list["pd.Index[str]"], step: int, jobs: int | None, progress: bool
+    result: Result,
+    methods: Iterable[Method],
+    halves: list["pd.Index[str]"],
+    step: int,
+    jobs: int | None,
+    progress: bool,
 ) -> Findings:
     settings, reruns, notes = result.parameters, [], set()
     with announce_compilation(), workers(jobs):
         for samples in track(halves, len(halves), "half-samples", show=progress):
-            study = _half_study(result.study, samples)
+            study = result.study.with_samples(samples)
             shuffles = study_shuffles(study, settings.permutations, settings.seed)
             notes |= set(design_notes(study, shuffles, settings.level))
-            values = {key: each for method in methods for key, each in _centralities(result, study, method, step, jobs)}
+            values = {key: each for method in methods for key, each in _centralities(result, study, method, step)}
             reruns.append(gene_calls(np.stack(list(values.values()), axis=1), shuffles, settings.level))
     by_list = {key: Calls(*np.array(reruns)[:, :, index].swapaxes(0, 1)) for index, key in enumerate(values)}
     parts = {key: _tables(result, key, calls) for key, calls in by_list.items()}
@@ -108,14 +114,12 @@ def _find(
     return {"genes": genes, "halves": by_half}, _summary(parts, len(halves), sorted(notes))
 
 
-def _centralities(
-    result: Result, study: Study, method: str, step: int, jobs: int | None
-) -> Iterator[tuple[Key, Floats]]:
+def _centralities(result: Result, study: Study, method: Method, step: int) -> Iterator[tuple[Key, Floats]]:
     """Groups × centralities × genes in this study, for each of the method's reported subnetworks."""
     settings = result.parameters
-    sweep = propagate(study, method, thresholds=settings.thresholds, restart=settings.restart.get(method), jobs=jobs)
-    over = {key: [result.network(*key).threshold] for key in result.reported if key[0] == method}
-    over[method, POOLED] = list(range(step, len(sweep) + 1, step)) or [1]
+    sweep = method.sweep(study, settings.thresholds, settings.restart.get(method.name))
+    over = {key: [result.network(*key).threshold] for key in result.reported if key[0] == method.name}
+    over[method.name, POOLED] = list(range(step, len(sweep) + 1, step)) or [1]
     kept = np.unique(np.concatenate(list(over.values())))
     coarse = np.searchsorted(kept, np.arange(len(sweep) + 1)) + 1  # among the kept thresholds; past them is never
     coarse[0] = 0

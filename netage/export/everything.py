@@ -32,15 +32,15 @@ def write_all(
         forms: ``edges``, ``graphml`` and ``gexf`` for a network; ``gmt`` and ``rnk`` for predictions; ``xlsx`` for all
             tables; ``pdf`` and ``svg`` for the report's figures.
         method: That of the network and the ranking; by default ``netwalk-star``, or else the first that propagates.
-        threshold: That of the network; by default the one that stands in for ``pooled``. The ranking is ``pooled``
-            unless this is a pick.
+        threshold: That of the network; by default the one that stands in for ``pooled``. Genes are then marked
+            by this threshold's calls, and not by the pooled ones. The ranking is ``pooled`` unless this is a pick.
         age: Export only the snapshot nearest to this age, and not the whole dynamic network.
     """
     wanted, method = chosen("form", forms, FORMS), chosen_methods(checked_result(result), method)[0]
     subnetwork = POOLED if threshold is None else f"threshold-{result.sweeps[method][threshold].threshold}"
     dynamic, attributes = result.network(method, subnetwork), networks.gene_attributes(result, method, subnetwork)
     network: networks.Exportable = dynamic if age is None else dynamic.snapshot(age)
-    stem = f"{method}-threshold-{dynamic.threshold}" + (
+    stem = f"{method}{'-pooled' * (threshold is None)}-threshold-{dynamic.threshold}" + (
         "" if age is None else f"-age-{dynamic.ages[dynamic.group_at(age)]:g}"
     )
     ranked = subnetwork if (method, subnetwork) in result.reported else POOLED
@@ -59,6 +59,8 @@ def write_all(
             f"{entry.name}.{form}": partial(_write_bytes, partial(entry.render, form)) for entry in figures(result)
         }
     files = {as_path(folder) / name: write for form in wanted for name, write in writers[form].items()}
+    if not files:
+        raise InputError("This result has no figure to export, since it has one threshold and one list.")
     if not overwrite and (present := [file.name for file in files if file.exists()]):
         raise InputError(f"{folder}: already has {examples(present)}. Choose another folder, or give --overwrite.")
     for file, write in files.items():

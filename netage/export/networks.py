@@ -1,7 +1,6 @@
 """A snapshot or a whole dynamic network, for networkx, igraph, Cytoscape and Gephi."""
 
 import re
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -105,33 +104,30 @@ def write_gexf(
 ) -> Path:
     """GEXF, for Gephi. A dynamic network's edges have spells of age, which Gephi's timeline plays.
 
-    A spell runs from the first to the last of consecutive snapshots. Snapshots of one age are set slightly apart.
+    A snapshot holds until halfway to the next. Snapshots of one age are set slightly apart.
     """
     graph = _for_xml(to_networkx(network, attributes=attributes))
     if isinstance(network, DynamicNetwork):
         graph.graph["mode"], times = "dynamic", _times(network.ages)
+        bounds = np.concatenate([times[:1], (times[1:] + times[:-1]) / 2, times[-1:]]).tolist()
         for *_, edge in graph.edges(data=True):
             present = [edge.pop(name) for name in list(edge) if name != "snapshots"]
-            edge["spells"] = _spells(present, times)
+            edge["spells"] = _spells(present, bounds)
     with replacing(path, overwrite=overwrite) as aside:
         nx.write_gexf(graph, aside)
     return as_path(path)
 
 
-def _times(ages: Floats) -> list[float]:
+def _times(ages: Floats) -> Floats:
     """Strictly rising, and within a hundredth of the smallest gap of the ages."""
     gaps = np.diff(np.unique(ages))
     among_equals = np.arange(len(ages)) - np.searchsorted(ages, ages)
-    return list(map(float, ages + among_equals * (gaps.min() if len(gaps) else 1) / (100 * max(among_equals.max(), 1))))
+    return np.asarray(ages + among_equals * (gaps.min() if len(gaps) else 1) / (100 * max(among_equals.max(), 1)))
 
 
-def _spells(present: list[bool], times: list[float]) -> list[tuple[float, float]]:
-    runs = [
-        [time for _, time in run]
-        for there, run in groupby(zip(present, times, strict=True), lambda pair: pair[0])
-        if there
-    ]
-    return [(run[0], run[-1]) for run in runs]
+def _spells(present: list[bool], bounds: list[float]) -> list[tuple[float, float]]:
+    changes = np.flatnonzero(np.diff(present, prepend=False, append=False)).reshape(-1, 2)
+    return [(bounds[start], bounds[end]) for start, end in changes]
 
 
 def _for_xml(graph: Any) -> Any:

@@ -76,7 +76,12 @@ def _sweep(result: Result, slugs: dict[str, str]) -> Iterator[Entry]:
                 "sweep", f"sweep-predictions-{method}", caption, partial(plot.sweep_predictions, result, method)
             )
     for name, slug in slugs.items() if result.sweep["predicted"].any() else ():
-        caption = f"Overlap with {name}. The plain test picks the threshold; the matched one allows for degree."
+        role = (
+            "It is a negative control"
+            if name in result.parameters.negative_controls
+            else "The plain test picks the threshold"
+        )
+        caption = f"Overlap with {name}. {role}; the matched test allows for degree."
         yield Entry("sweep", f"sweep-overlap-{slug}", caption, partial(plot.sweep_overlap, result, name))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from netage.centrality import spoken
 from netage.errors import InputError, chosen, examples
 from netage.plot.style import BLUE, GREY, VERMILION, dots, key, prepared, text
 from netage.result import Result
@@ -36,7 +37,7 @@ def gene(
     table = result.study.means if measure == "expression" else result.centrality(measure, method, subnetwork)
     if table.iloc[place].isna().all():
         raise InputError(f"{examples([name])} was not measured. Plot one of its centralities.")
-    ax = prepared(ax, text(table.index[place]), "age", measure.replace("_", " "))
+    ax = prepared(ax, text(table.index[place]), "age", spoken(measure))
     ax.plot(result.study.ages, table.iloc[place], "o", color=BLUE, markersize=4)
     return ax
 

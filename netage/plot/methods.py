@@ -1,6 +1,7 @@
 """The lists of predictions side by side."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from netage.errors import chosen
@@ -81,8 +82,22 @@ def differences(source: Result | Supplement, truth: str, *, ax: Axes | None = No
     if rows.empty:
         return nothing(ax, "No two lists to compare")
     ax.axvline(0, color=GREY, linewidth=1)
-    for place, row in enumerate(rows.to_dict("records")):
-        ax.plot([row["matched_low"], row["matched_high"]], [place, place], color=colour(row["method"]), linewidth=2)
-        ax.plot(row["matched_difference"], place, "o", color=colour(row["method"]))
+    _intervals(ax, rows[["method", "matched_difference", "matched_low", "matched_high"]], table["method"])
     label_rows(ax, rows["method"] + " − " + rows["baseline"])
     return ax
+
+
+def leaderboard(table: pd.DataFrame, measure: str, *, ax: Axes | None = None) -> Axes:
+    """One measure of a `netage.Leaderboard`'s ``table``, with its intervals."""
+    rows = table[table["measure"] == chosen("measure", [measure], list(table["measure"].unique()))[0]]
+    words = {"replication": "share of signs that agree", "recovery": "average precision"}.get(measure.split("_")[0])
+    ax = prepared(ax, measure.replace("_", " ").capitalize(), words or measure.replace("_", " "), rows=len(rows))
+    _intervals(ax, rows[["method", "value", "low", "high"]], table["method"])
+    label_rows(ax, (rows["method"] + " " + rows["truth"]).map(text))
+    return ax
+
+
+def _intervals(ax: Axes, rows: pd.DataFrame, methods: "pd.Series[str]") -> None:
+    for place, (method, value, low, high) in enumerate(rows.itertuples(index=False)):
+        ax.plot([low, high], [place, place], color=colour(method, methods), linewidth=2)
+        ax.plot(value, place, "o", color=colour(method, methods))

@@ -22,9 +22,10 @@ _COLOURS = dict(zip(METHODS, (GREEN, SKY, BLUE, ORANGE, VERMILION), strict=True)
 _COMMANDS = {"enrichment": "enrich", "comparison": "compare", "topology": "topology"}
 
 
-def colour(method: str) -> str:
-    """A method's colour, the same in every figure."""
-    return _COLOURS.get(method, PURPLE)
+def colour(method: str, among: Iterable[str]) -> str:
+    """Each of the paper's methods has its colour in every figure. Others take turns at those that are left."""
+    others = [each for each in dict.fromkeys(among) if each not in _COLOURS]
+    return _COLOURS.get(method) or (PURPLE, "black", "#999999", "#B8A800")[others.index(method) % 4]
 
 
 def dots(marker: str, shade: str, size: float = 6, **more: Any) -> Style:

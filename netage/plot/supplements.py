@@ -1,5 +1,6 @@
 """GO terms, and global topology against age."""
 
+from itertools import cycle
 from textwrap import fill
 
 import numpy as np
@@ -50,8 +51,8 @@ def topology(source: Result | Supplement, measure: str, *, ax: Axes | None = Non
     pooled = found.snapshots[found.snapshots["subnetwork"] == POOLED]
     if pooled[measure].isna().all():
         return nothing(ax, "No snapshot has an edge")
-    for (method, rows), marker in zip(pooled.groupby("method", sort=False), "o^sv+xDP", strict=False):
-        entries[str(method)] = style = dots(marker, colour(str(method)), 4, markerfacecolor="none")
+    for (method, rows), marker in zip(pooled.groupby("method", sort=False), cycle("o^sv+xDP"), strict=False):
+        entries[str(method)] = style = dots(marker, colour(str(method), pooled["method"]), 4, markerfacecolor="none")
         ax.plot(rows["age"], rows[measure], **style)
     key(ax, entries)
     return ax

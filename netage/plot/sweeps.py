@@ -63,12 +63,12 @@ def _draw(
     ax: Axes, result: Result, curves: Mapping[str, tuple[Floats, Floats]], names: tuple[str, str], truth: str | None
 ) -> Axes:
     """A method of one threshold is a level line. With `truth`, only its picks are marked, on the plain curve."""
-    entries: dict[str, Style] = {method: {"color": colour(method), "linewidth": 3} for method in curves}
+    entries: dict[str, Style] = {method: {"color": colour(method, result.sweeps), "linewidth": 3} for method in curves}
     last = max(2, result.parameters.thresholds)
     for method, pair in curves.items():
         for values, style in zip(pair, ({"linewidth": 1.3}, _FAINT), strict=True):
             x, y = (np.arange(1, len(values) + 1), values) if len(values) > 1 else ([1, last], values[[0, 0]])
-            ax.plot(x, y, color=colour(method), **style)
+            ax.plot(x, y, color=colour(method, result.sweeps), **style)
     entries = (entries if len(curves) > 1 else {}) | {names[0]: {}, names[1]: _FAINT}
     for method, subnetwork in result.reported:
         if method not in curves or subnetwork == POOLED:
@@ -76,7 +76,7 @@ def _draw(
         if truth is None or truth in picked_by(result, (method, subnetwork)):
             threshold = result.network(method, subnetwork).threshold
             height = curves[method][truth is not None][threshold - 1]
-            ax.plot(threshold, height, clip_on=False, **_PICK)[0].set_color(colour(method))
+            ax.plot(threshold, height, clip_on=False, **_PICK)[0].set_color(colour(method, result.sweeps))
             entries["picked"] = _PICK
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     key(ax, entries, 4)

@@ -44,17 +44,10 @@ def large_heat(network: Network, restart: float, lowest: Floats, highest: Floats
     while done < genes:
         last = min(genes, max(2 * done, done + _COLUMNS_PER_TASK * (active_workers() if done else 1)))
         tasks = (
-            (
-                start,
-                head,
-                restart,
-                steps,
-                first,
-                floor / highest[first : min(first + _COLUMNS_PER_TASK, last)],
-            )
+            (restart, steps, first, floor / highest[first : min(first + _COLUMNS_PER_TASK, last)])
             for first in range(done, last, _COLUMNS_PER_TASK)
         )
-        kept = Heat(*map(np.concatenate, zip(kept, *run_tasks(_columns_above, tasks), strict=True)))
+        kept = Heat(*map(np.concatenate, zip(kept, *run_tasks(_columns_above, tasks, (start, head)), strict=True)))
         if len(kept.value) > wanted:
             floor = np.partition(kept.value * lowest[kept.sender], -wanted)[-wanted] * (1 - 10 * TIE)
             possible = kept.value * highest[kept.sender] >= floor

@@ -26,8 +26,8 @@ def hotnet2(study: Study, *, thresholds: int, star: bool = False, restart: float
     scores = scores / scores.mean(axis=1, keepdims=True)  # a common factor changes no rank, and narrows the bounds
     considered = arcs_considered(len(study.genes))
     heat = large_heat(study.network, fraction("restart", restart), scores.min(axis=0), scores.max(axis=0), considered)
-    tasks = ((heat, at_age, study.network.pairs, considered, thresholds) for at_age in scores)
-    return np.array(list(run_tasks(_edge_entry, tasks)))
+    tasks = ((at_age, considered, thresholds) for at_age in scores)
+    return np.array(list(run_tasks(_edge_entry, tasks, (heat, study.network.pairs))))
 
 
 def arcs_considered(genes: int) -> int:
@@ -36,7 +36,7 @@ def arcs_considered(genes: int) -> int:
     return min(arcs, max(-(-arcs // _ONE_ARC_IN), _ARCS_PER_GENE * genes))
 
 
-def _edge_entry(heat: Heat, scores: Floats, pairs: Ints, considered: int, thresholds: int) -> Ints:
+def _edge_entry(heat: Heat, pairs: Ints, scores: Floats, considered: int, thresholds: int) -> Ints:
     arc_entry = entry_thresholds(np.log(heat.value * scores[heat.sender]), considered, thresholds)
     kept = arc_entry > 0
     sender, never = heat.sender[kept], thresholds + 1

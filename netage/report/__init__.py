@@ -6,15 +6,17 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from importlib.resources import files
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
 from netage.errors import InputError
 from netage.io.files import FilePath, as_path
+from netage.report.rendering import asset, render
 from netage.result import Result
 from netage.result.folder import REPORT, replacing, report_keys, report_mark
 from netage.result.summary import inputs
+from netage.result.supplement import read_supplements
 from netage.supplements.lists import checked_result, chosen_methods, short_label
 from netage.version import __version__
 
@@ -22,14 +24,20 @@ _TERMS_LISTED = 15
 
 
 def write_report(result: Result, path: FilePath, *, overwrite: bool = False) -> Path:
-    """Write the result's page: one file that works offline. It takes in the supplements that the result has.
+    """Write the result's page: one file that works offline.
+
+    It takes in the supplements that the result has, and those that are stored beside the page.
 
     Args:
-        path: The file, or a folder to put ``report.html`` in.
+        path: The file, or a folder to put ``report.html`` in. A name with no extension is a folder.
         overwrite: Replace a file that is not a report of this result. One that is gets brought up to date.
     """
-    file = as_path(path) / REPORT if as_path(path).is_dir() else as_path(path)
-    added = {name: supplement.record["key"] for name, supplement in checked_result(result).supplements.items()}
+    file = as_path(path)
+    if file.is_dir() or not file.suffix:
+        file /= REPORT
+    stored = read_supplements(file.parent, checked_result(result).run["key"])
+    result = replace(result, supplements=result.supplements | stored)
+    added = {name: supplement.record["key"] for name, supplement in result.supplements.items()}
     keys = result.run["key"], hashlib.sha256(json.dumps([__version__, added], sort_keys=True).encode()).hexdigest()
     present = report_keys(file)
     if file.exists() and not overwrite and (present is None or present[0] != keys[0]):
@@ -38,33 +46,25 @@ def write_report(result: Result, path: FilePath, *, overwrite: bool = False) -> 
             "or with --overwrite to replace it."
         )
     if overwrite or present != keys:
+        page = report_mark(*keys) + _page(result)
         with replacing(file, overwrite=True) as aside:
-            aside.write_text(report_mark(*keys) + _page(result), encoding="utf-8")
+            aside.write_text(page, encoding="utf-8")
     return file
 
 
 def _page(result: Result) -> str:
-    import jinja2
-
     from netage.plot.catalogue import figures
     from netage.report.manuscript import methods_paragraph
     from netage.report.payload import payload
     from netage.report.verdict import headline, points
 
-    def asset(name: str) -> str:
-        return files(__name__).joinpath("page", name).read_text(encoding="utf-8")
-
     pictures = defaultdict(list)
     for entry in figures(result):
-        pictures[entry.section].append(
-            {"caption": entry.caption, "svg": base64.b64encode(entry.render("svg")).decode()}
-        )
+        pictures[entry.section].append(entry)
     script = "\n".join(map(asset, ("data.js", "charts.js", "detail.js", "genes.js")))
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"count": "{:,}".format, "figure": _figure, "private": _without_folders(result)}
-    return environment.from_string(asset("report.html")).render(
+    return render(
+        "report.html",
+        private=_without_folders(result),
         result=result,
         headline=headline(result),
         points=list(points(result)),
@@ -79,14 +79,9 @@ def _page(result: Result) -> str:
         pictures=pictures,
         methods=methods_paragraph(result),
         payload=payload(result),
-        style=asset("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _figure(value: float) -> str:
-    return "–" if value != value else f"{value:.2g}"
 
 
 def _enriched(result: Result) -> Iterator[tuple[object, dict[str, Any]]]:
@@ -105,8 +100,14 @@ def _sources(result: Result) -> list[dict[str, str]]:
         {"role": role, "name": name, "sha256": checksum}
         for role, source in roles
         if source and source["sha256"]
-        for name, checksum in zip(source["name"].split(" + "), source["sha256"].split(" + "), strict=False)
+        for name, checksum in _each_file(source["name"], source["sha256"])
     ]
+
+
+def _each_file(names: str, checksums: str) -> Iterator[tuple[str, str]]:
+    if names.count(" + ") != checksums.count(" + "):  # a path has a plus sign of its own
+        return iter([(names, checksums)])
+    return zip(names.split(" + "), checksums.split(" + "), strict=True)
 
 
 def _without_folders(result: Result) -> Callable[[str], str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from netage.centrality import spoken
+from netage.propagation.methods import INDUCED
 from netage.report.verdict import listed
 from netage.result import Result
-from netage.supplements.lists import INDUCED
 from netage.validation import OVERLAP_LEVEL
 from netage.validation.held_out import FOLDS
 from netage.validation.shuffled import SHUFFLES
@@ -12,6 +13,11 @@ from netage.validation.shuffled import SHUFFLES
 _CITED = {
     "netwalk": "NetWalk (Komurov, White and Ram 2010)",
     "hotnet2": "HotNet2 (Leiserson et al. 2015)",
+}
+_RIVALS = {
+    "random-walk": "a random walk with restart {:g}",
+    "heat-diffusion": "heat diffusion",
+    "product": "the product of two genes' expression",
 }
 
 
@@ -41,11 +47,14 @@ def _study(result: Result) -> Iterator[str]:
         + ("" if donors is None else f" from {donors.nunique():,} donors")
         + f", aged {ages.min():g} to {ages.max():g}, was averaged in {counts['groups']:,} groups, {how}."
     )
-    yield from (
-        note.removesuffix(" --scale overrides this.")
-        for note in study.expression.notes
-        if ":" not in note.partition(" ")[0]
-    )
+    # A note that begins with its file's name is advice, not a record of what was done.
+    advice = f"{study.expression.source}:", f"{study.expression.samples_source}:"
+    done = (note for note in study.expression.notes if not note.startswith(advice))
+    yield from (note.removesuffix(" --scale overrides this.") for note in done)
+    if study.ids:
+        yield "Identifiers were mapped to gene symbols."
+    if study.orthologs:
+        yield "Genes of another species were mapped by one-to-one orthology."
 
 
 def _inference(result: Result) -> Iterator[str]:
@@ -62,16 +71,21 @@ def _inference(result: Result) -> Iterator[str]:
         ]
         if variants:
             yield f"{cited} propagated the expression {listed(variants)}."
-    if settings.restart:
-        yield f"Each gave {settings.thresholds:,} nested subnetworks, over which centralities were also averaged."
+    if others := [method for method in settings.methods if method.removesuffix("-star") not in (INDUCED, *_CITED)]:
+        described = (
+            f"{_RIVALS[method].format(settings.restart.get(method))} ({method})" if method in _RIVALS else method
+            for method in others
+        )
+        yield f"Subnetworks were inferred by {listed(described)}."
+    if settings.thresholds > 1:
+        yield f"Propagation gave {settings.thresholds:,} nested subnetworks, over which centralities were averaged."
 
 
 def _analysis(result: Result) -> Iterator[str]:
     settings, study, shuffles = result.parameters, result.study, result.shuffles
     yield from _inference(result)
     names = [
-        name.replace("_", " ") + " (Milenković and Pržulj 2008)" * (name == "graphlet_degree")
-        for name in settings.centralities
+        spoken(name) + " (Milenković and Pržulj 2008)" * (name == "graphlet_degree") for name in settings.centralities
     ]
     transform = study.options["age_transform"]
     age = f"the {transform} of age" if transform else "age"
@@ -89,23 +103,27 @@ def _analysis(result: Result) -> Iterator[str]:
 
 def _validation(result: Result) -> Iterator[str]:
     added = result.supplements
+    controls = result.parameters.negative_controls
     if result.truth:
+        sets = listed(f"{name} (a negative control)" if name in controls else name for name in result.truth)
         yield (
-            f"Overlap with {listed(result.truth)} was tested by hypergeometric laws within strata of degree and of "
-            f"being measured, and against {SHUFFLES:,} shuffles of the ages; thresholds picked by a gene set were also "
-            f"scored on {FOLDS} held-out folds. An overlap had to pass each test at {OVERLAP_LEVEL:g}."
+            f"Overlap with {sets} was tested by hypergeometric laws within strata of degree and of being measured, and "
+            f"against {SHUFFLES:,} shuffles of the ages, and had to pass each test at {OVERLAP_LEVEL:g}."
+        )
+    if result.overlaps["picked"].any():
+        yield (
+            "The threshold with the most significant plain overlap with a gene set was reported as well, and had also "
+            f"to pass a test on {FOLDS} held-out folds of that set."
         )
     if "enrichment" in added:
         how = ", propagated to their ancestors," * bool(added["enrichment"].record["inputs"]["ontology"])
         yield f"GO terms{how} were tested within the same strata, among the network's annotated genes."
     if "topology" in added:
         yield "Global topology was compared by graphlet degree distribution agreement (Pržulj 2007)."
-    controls = {
+    repeats = {
         "shuffling": "{shuffles:,} shuffles of the ages",
         "rewiring": "{rewirings:,} rewirings of {method}",
         "stability": "{halves:,} half-samples",
     }
-    if done := [
-        words.format_map(added[name].record["parameters"]) for name, words in controls.items() if name in added
-    ]:
+    if done := [words.format_map(added[name].record["parameters"]) for name, words in repeats.items() if name in added]:
         yield f"The analysis was repeated on {listed(done)}."

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Bools, Floats, Ints
+from netage.centrality import spoken
 from netage.plot.genes import MOST_NEIGHBOURS
 from netage.result import Result
 from netage.result.tables import POOLED
@@ -60,7 +61,7 @@ def payload(result: Result) -> str:
         "x": study.trend_ages.tolist(),
         "xLabel": f"age, on a {transform} scale" if transform else "age",
         "followed": study.donors is not None,
-        "centralities": result.parameters.centralities,
+        "centralities": [*map(spoken, result.parameters.centralities)],
         "level": result.parameters.level,
         "mostNeighbours": MOST_NEIGHBOURS,
         "measured": arrays.add(study.measured, "uint8"),
@@ -68,7 +69,11 @@ def payload(result: Result) -> str:
         "expressionR": arrays.add(own["expression_r"], "float32"),
         "expressionTrend": arrays.add(np.sign(trend), "int8"),
         "movers": _movers(result, trend),
-        "known": [[name, np.flatnonzero(study.members(genes)).tolist()] for name, genes in result.truth.items()],
+        "known": [
+            [name, np.flatnonzero(study.members(genes)).tolist()]
+            for name, genes in result.truth.items()
+            if name not in result.parameters.negative_controls
+        ],
         "edges": arrays.add(study.network.pairs[edges], "uint32"),
         "hasEdges": arrays.add(complete, "uint8"),
         "entry": {
@@ -124,7 +129,10 @@ def _list(result: Result, key: Key, charted: Ints, arrays: _Arrays) -> dict[str,
         "gene": genes.get_indexer(pd.Index(rows["gene"])).tolist(),
         "change": rows["degree_change"].round(2).tolist(),
     }
-    columns |= {name: rows[name].tolist() for name in ("centrality", "specific")}
+    columns |= {
+        "centrality": [*map(spoken, rows["centrality"])],
+        "specific": [*map(spoken, rows["specific_centrality"])],
+    }
     columns |= {name: [float(f"{value:.4g}") for value in rows[name]] for name in ("r", "q")}
     if "stability" in result.supplements:
         stable = result.supplements["stability"].genes

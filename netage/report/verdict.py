@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from netage.analysis.plan import design_notes
+from netage.analysis.checks import design_notes
 from netage.result import Result
 from netage.result.tables import POOLED
 from netage.supplements.lists import has_truth, short_label
@@ -58,11 +58,10 @@ def points(result: Result) -> Iterator[Point]:
     own = result.expression_trends["expression_trend"].sum()
     if result.predictions.empty:
         tested = f"None of {len(result.trends):,} series passed the trend test at q < {result.parameters.level:g}."
-        yield Point(
-            OPEN,
-            "No evidence is not proof of no change.",
-            f"{tested} More donors or a wider span of ages would give more power.",
-        )
+        grounds = f"{tested} More donors or a wider span of ages would give more power."
+        if result.trends.empty:
+            grounds = "The subnetworks are the same at every age, so nothing could be tested. Use more thresholds."
+        yield Point(OPEN, "No evidence is not proof of no change.", grounds)
         yield Point(
             OPEN,
             f"Expression alone changes with age in {own:,} genes.",
@@ -74,13 +73,14 @@ def points(result: Result) -> Iterator[Point]:
     specific, unmeasured, total = genes["specific"].sum(), (~genes["measured"]).sum(), len(genes)
     yield Point(
         GOOD if 2 * specific > total else CAUTION,
-        f"{specific:,} of the {total:,} have a trend of their own.",
+        f"{specific:,} of the {total:,} {'has a trend of its' if specific == 1 else 'have a trend of their'} own.",
         f"The other {total - specific:,} cannot be told from a drift of the whole network." * bool(specific < total),
     )
     yield Point(
         CAUTION if 2 * unmeasured > total else OPEN,
-        f"{unmeasured:,} were never measured, and move only with their neighbours.",
-        f"In {genes['expression_trend'].sum():,} of the measured ones, expression alone already changes with age.",
+        f"Expression was not measured for {unmeasured:,} of them." if unmeasured else "All of them were measured.",
+        "Such a gene moves only with its neighbours. " * bool(unmeasured)
+        + f"In {genes['expression_trend'].sum():,} of the measured ones, expression alone already changes with age.",
     )
     yield from _controls(result)
 
@@ -117,19 +117,29 @@ def _names(rows: pd.DataFrame) -> str:
     return listed(map(short_label, zip(rows["method"], rows["subnetwork"], strict=True)))
 
 
+def _chance(result: Result) -> Iterator[Point]:
+    control, lists = result.supplements["shuffling"], result.predictions.drop_duplicates(["method", "subnetwork"])
+    rows, shuffles = (
+        control.overview.query("count == 'predicted' and observed > 0"),
+        control.record["parameters"]["shuffles"],
+    )
+    if len(reached := rows[(rows["most"] >= rows["observed"]) & (rows["empirical_p"] > OVERLAP_LEVEL)]):
+        grounds = f"At least one of {shuffles:,} shuffles of the ages gave as many genes as {_names(reached)}."
+        yield Point(CAUTION, f"{len(reached)} of the {len(rows)} lists tested could be this long by chance.", grounds)
+    elif (rows["empirical_p"] > OVERLAP_LEVEL).any():
+        grounds = f"None gave as many genes, but it takes 100 to reach p ≤ {OVERLAP_LEVEL:g}."
+        yield Point(OPEN, f"{shuffles:,} shuffles of the ages are too few to rule out chance.", grounds)
+    elif len(rows):
+        grounds = f"That is p ≤ {OVERLAP_LEVEL:g} for {_names(rows)}, under {shuffles:,} shuffles of the ages."
+        yield Point(GOOD, "The lists tested are longer than chance gives.", grounds)
+    if len(untested := lists[~lists["method"].isin(control.overview["method"])]):
+        yield Point(OPEN, f"Not yet tested: how many genes chance alone gives {_names(untested)}.", "")
+
+
 def _controls(result: Result) -> Iterator[Point]:
     added = result.supplements
     if "shuffling" in added:
-        rows = added["shuffling"].overview.query("count == 'predicted' and observed > 0")
-        shuffles, matched = added["shuffling"].record["parameters"]["shuffles"], rows[rows["most"] >= rows["observed"]]
-        if len(matched):
-            grounds = f"At least one of {shuffles:,} shuffles of the ages gave as many genes as {_names(matched)}."
-            yield Point(CAUTION, f"{len(matched)} of the {len(rows)} lists could be this long by chance.", grounds)
-        elif len(rows):
-            grounds = (
-                f"None of {shuffles:,} shuffles of the ages gave as many genes; the most was {rows['most'].max():,}."
-            )
-            yield Point(GOOD, "The lists are longer than chance gives.", grounds)
+        yield from _chance(result)
     if "stability" in added:
         genes = added["stability"].genes.query(f"subnetwork == '{POOLED}'")
         for name, rows in genes.groupby("method", sort=False):

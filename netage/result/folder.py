@@ -1,11 +1,12 @@
 """Taking a folder for a result, without harm to what is there and without leaving half of one."""
 
+import logging
 import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -15,6 +16,8 @@ from netage.io.files import FilePath, as_path
 from netage.result.files import read_record
 from netage.result.tables import SUPPLEMENTS, supplement_files
 
+logger = logging.getLogger("netage")
+
 RECORD = "run.json"
 FORMAT = "netage-result"
 SUPPLEMENT_FORMAT = "netage-supplement"
@@ -22,25 +25,39 @@ REPORT = "report.html"
 _REPORT_MARK = re.compile(rb"<!DOCTYPE html>\s+<!-- netage-report (\w+) (\w+) -->")
 _WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
+_PIECES = "pieces-"
+_KEPT = " The finished pieces are kept, and the same command goes on from them."
 _LITTER = {".DS_Store", "Thumbs.db"}
 
 
 @contextmanager
-def locked(folder: Path, *, patience: float = 0) -> Iterator[Path]:
-    """Keep other runs out of the folder, and give an empty work folder inside it."""
+def locked(folder: Path, *, patience: float = 0, key: str | None = None) -> Iterator[Path]:
+    """Keep other runs out of the folder, and give a work folder inside it.
+
+    With the `key` of a result, that is the folder of its pieces. It stays if the work fails, and any other key's goes.
+    """
     work = folder / _WORK
-    with _writing(folder):
+    own = work / ("aside" if key is None else f"{_PIECES}{key[:32]}")
+    with _writing(folder, _KEPT * (key is not None)):
         made = [each for each in (folder, *folder.parents) if not each.exists()]
         try:
             work.mkdir(parents=True, exist_ok=True)
             with FileLock(work / "lock", timeout=patience):
                 for stale in filter(Path.is_dir, work.iterdir()):
-                    shutil.rmtree(stale)
-                own = Path(mkdtemp(dir=work))
+                    if (stale == own) if key is None else (stale != own):
+                        shutil.rmtree(stale)
+                own.mkdir(exist_ok=True)
                 try:
                     yield own
+                    shutil.rmtree(own)
+                except KeyboardInterrupt:
+                    logger.warning("Stopped.%s", _KEPT * (key is not None))
+                    raise
                 finally:
-                    shutil.rmtree(own if (work / _REPLACING).exists() else work, ignore_errors=True)
+                    if key is None or (own.exists() and not any(own.iterdir())):
+                        shutil.rmtree(own, ignore_errors=True)
+                    if [path.name for path in work.iterdir()] == ["lock"]:
+                        shutil.rmtree(work, ignore_errors=True)
         finally:
             for each in made:
                 with suppress(OSError):
@@ -48,7 +65,7 @@ def locked(folder: Path, *, patience: float = 0) -> Iterator[Path]:
 
 
 @contextmanager
-def _writing(folder: Path) -> Iterator[None]:
+def _writing(folder: Path, comfort: str = "") -> Iterator[None]:
     try:
         yield
     except Timeout:
@@ -56,6 +73,7 @@ def _writing(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror or error}). Free some space, or choose another folder."
+            + comfort
         ) from None
 
 
@@ -102,19 +120,33 @@ class Destination:
         """Whether the folder already holds all of this very result, and is to be left as it is."""
         record = read_record(self.folder / RECORD, FORMAT) or {}
         whole = record.get("key") == self._key and all((self.folder / name).is_file() for name in self._files)
+        if whole and not self._overwrite and self.is_begun():  # stopped while clearing up
+            with suppress(InputError), self.claim():
+                pass
         return whole and not self._overwrite
 
+    def is_begun(self) -> bool:
+        """Whether a run has left pieces of this result."""
+        return (self._work / f"{_PIECES}{self._key[:32]}").is_dir()
+
+    def holds_another(self) -> bool:
+        """Whether the folder has a result, but not this one."""
+        record = read_record(self.folder / RECORD, FORMAT)
+        return record is not None and record.get("key") != self._key
+
     def claim(self) -> AbstractContextManager[Path]:
-        """Check and lock the folder, and give a work folder inside it. Only `publish` leaves anything."""
+        """Check and lock the folder, and give a work folder inside it. It has the pieces of an earlier try."""
         with _writing(self.folder):
             self._check()
-        return locked(self.folder)
+        return locked(self.folder, key=self._key)
 
     def publish(self, write: Callable[[Path], None], work: Path) -> None:
         """Have the files written aside, then move them in. The record goes first and comes back last."""
-        staged = work / "result"
-        staged.mkdir()
-        write(staged)
+        with TemporaryDirectory(dir=work) as staged:
+            write(Path(staged))
+            self._move_in(Path(staged))
+
+    def _move_in(self, staged: Path) -> None:
         self._check()
         (self._work / _REPLACING).touch()
         (self.folder / RECORD).unlink(missing_ok=True)
@@ -138,9 +170,8 @@ class Destination:
             return
         if not self.folder.is_dir():
             raise InputError(f"{self.folder}: is a file. Choose a new or empty folder for the result.")
-        record = read_record(self.folder / RECORD, FORMAT)
-        if record is not None:
-            if record.get("key") != self._key and not self._overwrite:
+        if read_record(self.folder / RECORD, FORMAT) is not None:
+            if self.holds_another() and not self._overwrite:
                 raise InputError(
                     f"{self.folder}: holds a result of other inputs, parameters or another version. "
                     "Choose another folder, or replace it with --overwrite (overwrite=True in Python)."

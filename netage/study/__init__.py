@@ -131,6 +131,14 @@ class Study:
             raise self.names.too_few_in_common(sorted(given), 0, given.source if given.source.sha256 else needed_as)
         return np.isin(np.arange(len(self.genes)), position)
 
+    def with_samples(self, samples: Iterable[str], *, ages: Floats | None = None) -> "Study":
+        """The same study of only these samples, and with other ages for them if those are given."""
+        whole, names = self.expression, list(samples)
+        sheet = whole.samples.loc[names] if ages is None else whole.samples.loc[names].assign(age=ages)
+        detected = None if whole.detected is None else whole.detected[names]
+        expression = replace(whole, values=whole.values[names], samples=sheet, detected=detected)
+        return Study(self.network, expression, ids=self.ids, orthologs=self.orthologs, **self.options)
+
     def counts(self) -> dict[str, int]:
         """What went in, and what did not match. The network's and expression's ``dropped`` have the rest."""
         return {

@@ -8,11 +8,12 @@ import pandas as pd
 
 from netage.errors import InputError, examples
 from netage.io.files import FilePath
+from netage.propagation.methods import INDUCED
 from netage.result import Result
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED
 from netage.supplements.comparison import membership
-from netage.supplements.lists import INDUCED, PICKS, checked_result, has_truth, label, propagated
+from netage.supplements.lists import PICKS, checked_result, has_truth, label, propagated
 
 _PUBMED = "https://pubmed.ncbi.nlm.nih.gov/?"
 _TOPICS = {"pubmed_aging": "aging", "pubmed_alzheimers": "Alzheimer's"}

@@ -9,13 +9,13 @@ import pandas as pd
 
 from netage.errors import whole_number
 from netage.io.files import FilePath
+from netage.propagation.methods import INDUCED
 from netage.result import Result
 from netage.result.summary import in_words, overlap_in_words
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import UNION, join
 from netage.supplements.differences import EXPRESSION, differences
 from netage.supplements.lists import (
-    INDUCED,
     PICKS,
     Key,
     checked_result,

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from netage.arrays import Bools, Ints
+from netage.propagation.methods import INDUCED
 from netage.result import Result
 from netage.result.tables import POOLED
-from netage.supplements.lists import INDUCED
 from netage.validation import OVERLAP_LEVEL, MatchedLaw
 from netage.validation.scoring import NO_EVIDENCE, PICKED, with_q
 
@@ -36,7 +36,8 @@ def differences(result: Result, laws: Mapping[str, MatchedLaw], size: int | None
 
 
 def _rows(result: Result, laws: Mapping[str, MatchedLaw], size: int | None) -> Iterator[dict[str, Any]]:
-    rankings = {key: _ranking(result, *key) for key in result.reported}
+    rows = {key: (result.rows("predictions", *key), result.rows("trends", *key)) for key in result.reported}
+    rankings = {key: (ranking(result.study.genes, *tables), len(tables[0])) for key, tables in rows.items()}
     baselines = {INDUCED: rankings.pop((INDUCED, POOLED))} if INDUCED in result.sweeps else {}
     own = result.expression_trends.dropna()
     own = own.iloc[np.lexsort((-own["expression_r"].abs(), ~own["expression_trend"]))]
@@ -60,11 +61,10 @@ def _rows(result: Result, laws: Mapping[str, MatchedLaw], size: int | None) -> I
             }
 
 
-def _ranking(result: Result, method: str, subnetwork: str) -> tuple[Ints, int]:
-    """The genes whose position varies, predictions first and then by their strongest trend; and how many are those."""
-    predicted, trends = result.genes(method, subnetwork), result.rows("trends", method, subnetwork)
+def ranking(genes: "pd.Index[str]", predictions: pd.DataFrame, trends: pd.DataFrame) -> Ints:
+    """The genes whose position varies in a subnetwork: its predictions first, and then by their strongest trend."""
     others = trends["gene"].iloc[np.lexsort((-trends["r"].abs(), trends["q"]))]
-    return result.study.genes.get_indexer(pd.Index([*predicted, *others]).unique()), len(predicted)
+    return genes.get_indexer(pd.Index([*predictions["gene"], *others], dtype=object).unique())
 
 
 def _contrast(first: Bools, second: Bools, truth: Bools, stratum: Ints) -> tuple[float, float]:

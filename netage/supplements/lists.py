@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from netage.errors import InputError, chosen
+from netage.propagation.methods import INDUCED
 from netage.result import Result
 from netage.result.tables import POOLED, UNION
 from netage.trends import Calls
 from netage.validation.shuffled import Parts
 
-INDUCED = "induced"
 PICKS = "picks"
 Key = tuple[str, str]  # a method and a subnetwork
 

@@ -15,11 +15,12 @@ from netage.jit import announce_compilation
 from netage.parallel import run_tasks, workers
 from netage.progress import track
 from netage.propagation import DynamicNetwork
+from netage.propagation.methods import INDUCED
 from netage.result import Result
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED
 from netage.seeds import generator
-from netage.supplements.lists import INDUCED, Key, checked_result, label
+from netage.supplements.lists import Key, checked_result, label
 from netage.topology import INSTANCES, MAX_INSTANCES, shape
 from netage.topology.agreement import Distribution, agreement
 from netage.topology.models import MODELS

@@ -6,7 +6,7 @@ import numpy as np
 
 from netage.arrays import Floats, Ints
 from netage.jit import kernel
-from netage.parallel import active_workers, run_tasks
+from netage.parallel import active_workers, on_cluster, run_tasks
 from netage.trends.series import Series
 from netage.trends.shuffles import Shuffles, draw
 
@@ -19,11 +19,12 @@ def count_extreme(series: Series, chosen: Ints, shuffles: Shuffles, first: int, 
     """For each chosen series: how many of the shuffles from `first` to `last` reach its ``|r|``."""
     distinct, copy_of = np.unique(series.original[chosen], return_inverse=True)
     values, cut = series.values[distinct], np.abs(series.r[distinct]) - TIE
-    parts = active_workers() if (len(distinct) + 100) * (last - first) > _WORTH_SPREADING else 1
+    worth_spreading = (len(distinct) + 100) * (last - first) > _WORTH_SPREADING and not on_cluster()
+    parts = active_workers() if worth_spreading else 1
     if parts == 1:
         return _count(values, cut, shuffles, first, last)[copy_of]
     bounds = [first + (last - first) * part // parts for part in range(parts + 1)]
-    counts = list(run_tasks(_count, ((values, cut, shuffles, *span) for span in pairwise(bounds))))
+    counts = list(run_tasks(_count, pairwise(bounds), (values, cut, shuffles)))
     return np.asarray(np.sum(counts, axis=0)[copy_of])
 
 

@@ -114,6 +114,9 @@ def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Sour
         table["donor"] = _complete(donors, places, "donor").tolist()
         _check_followed(table, source)
     covariates = {name: _complete(_column(rows, name, source), places, name) for name in choices.adjust}
+    if choices.subset:
+        wanted = (f"{name} is {' or '.join(_values(given))}" for name, given in choices.subset.items())
+        notes.append(f"Only samples whose {' and '.join(wanted)} were used.")
     notes += _check_one_kind(rows, [*covariates.values()], source)
     return Samples(table, pd.DataFrame(covariates, table.index), dropped, notes, source)
 
@@ -125,14 +128,14 @@ def _column(rows: pd.DataFrame, name: str, source: Source) -> "pd.Series[str]":
     return rows.iloc[:, keys.index(column_key(name))]
 
 
+def _values(given: Any) -> list[str]:
+    return sorted(map(as_name, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
 def _in_subset(rows: pd.DataFrame, subset: Mapping[str, Any], source: Source) -> Any:
     inside = np.ones(len(rows), bool)
     for name, given in subset.items():
-        cells = _column(rows, name, source)
-        values = [
-            as_name(value)
-            for value in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
-        ]
+        cells, values = _column(rows, name, source), _values(given)
         for value in values:
             if value.casefold() not in set(cells.str.casefold()):
                 raise InputError(f"{source}: no sample has {name} = {value!r}. It has {examples(cells.unique(), 12)}.")

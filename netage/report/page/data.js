@@ -37,5 +37,4 @@ const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS
 const counted = (number) => number.toLocaleString("en");
 const signed = (number, digits) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(digits);
 const chance = (q) => (q < 0.001 ? q.toExponential(0) : q.toPrecision(2));
-const spoken = (name) => name.replace("_", " ");
 const age = (group) => String(Number(data.ages[group].toPrecision(4)));

@@ -4,8 +4,9 @@ let shown = null;
 function story(gene, list, charted) {
   const row = list.rowOf.get(gene), sentences = [];
   if (row) {
-    const kind = row.specific ? "It has a trend of its own" : "That cannot be told from a drift of the whole network";
-    sentences.push(`In ${list.label}, its ${spoken(row.centrality)} ${row.r > 0 ? "rises" : "falls"} with age (q = ${chance(row.q)}). ${kind}.`);
+    const own = row.specific === row.centrality ? "That is a trend of its own" : `Its ${row.specific} has a trend of its own`;
+    const kind = row.specific ? own : "That cannot be told from a drift of the whole network";
+    sentences.push(`In ${list.label}, its ${row.centrality} ${row.r > 0 ? "rises" : "falls"} with age (q = ${chance(row.q)}). ${kind}.`);
   } else sentences.push(`It is not predicted in ${list.label}.`);
   const others = data.lists.filter((other) => other !== list && other.rowOf.has(gene)).map((other) => other.label);
   if (others.length) sentences.push(`It is ${row ? "also " : ""}predicted in ${others.join(", ")}.`);
@@ -28,7 +29,7 @@ function charts(gene, list) {
     const [r, q, specific] = list.statistics.subarray(3 * index, 3 * index + 3), significant = q < data.level;
     const words = Number.isNaN(r) ? "constant" : `r = ${signed(r, 2)}, q = ${chance(q)}${significant ? (specific ? ", specific" : ", drift") : ""}`;
     const values = seriesAt(list.series, index);
-    return chart(spoken(name), words, Number.isNaN(r) && !data.followed ? values.fill(values[0]) : values, significant);
+    return chart(name, words, Number.isNaN(r) && !data.followed ? values.fill(values[0]) : values, significant);
   });
   return [...centralities, expression];
 }

@@ -27,7 +27,7 @@ function expressionCell({ gene }) {
 const COLUMNS = [
   { name: "Rank", number: true, predicted: true, key: (row) => row.rank, show: (row) => counted(row.rank) },
   { name: "Gene", key: (row) => row.gene, show: (row) => geneButton(row.gene) },
-  { name: "Trend", key: (row) => row.centrality ?? "~", show: (row) => (row.rank ? arrow(row.r > 0, spoken(row.centrality)) : "not predicted") },
+  { name: "Trend", key: (row) => row.centrality ?? "~", show: (row) => (row.rank ? arrow(row.r > 0, row.centrality) : "not predicted") },
   { name: "Kind", predicted: true, key: (row) => !row.specific, show: (row) => (row.specific ? "specific" : "drift") },
   { name: "r", number: true, predicted: true, key: (row) => row.r, show: (row) => signed(row.r, 2) },
   { name: "q", number: true, predicted: true, key: (row) => row.q, show: (row) => chance(row.q) },

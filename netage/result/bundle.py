@@ -1,0 +1,63 @@
+"""A few tables, a page and a record in a folder: the comparison of a batch, or a leaderboard."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from netage.errors import InputError, examples
+from netage.result.files import DAMAGED, read_record, read_table, write_record, write_table
+from netage.result.folder import REPORT, locked
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """``NAME.json`` marks the tables and the page beside it as netage's own."""
+
+    folder: Path
+    name: str
+    files: tuple[str, ...]
+
+    def _stored(self) -> dict[str, Any] | None:
+        record = read_record(self.folder / f"{self.name}.json", f"netage-{self.name}")
+        if record and record.get("format_version", 0) > FORMAT_VERSION:
+            raise InputError(f"{self.folder}: its {self.name} is in a later format. Upgrade netage.")
+        return record
+
+    def record(self) -> dict[str, Any] | None:
+        """That of a bundle that was written to the end."""
+        return record if (record := self._stored()) and "format_version" in record else None
+
+    def table(self, file: str, types: Mapping[str, type]) -> pd.DataFrame:
+        try:
+            return read_table(self.folder / file, types)[list(types)]
+        except DAMAGED as error:
+            raise InputError(f"{self.folder / file}: is missing or damaged ({error}). Choose another folder.") from None
+
+    def check(self) -> None:
+        """Refuse a folder in which a user's file would be replaced."""
+        names = (*self.files, REPORT, f"{self.name}.json")
+        if self._stored() is None and (present := [name for name in names if (self.folder / name).exists()]):
+            raise InputError(f"{self.folder}: has {examples(present)} from elsewhere. Choose another folder.")
+
+    def claim(self) -> AbstractContextManager[Path]:
+        """Check and lock the folder, and give a work folder inside it."""
+        self.check()
+        return locked(self.folder)
+
+    def write(self, work: Path, record: Mapping[str, Any], tables: Iterable[pd.DataFrame], page: str) -> None:
+        """While the files are moved in, a bare record claims them and passes for nothing."""
+        mark, own = {"format": f"netage-{self.name}"}, f"{self.name}.json"
+        for file, table in zip(self.files, tables, strict=True):
+            write_table(table, work / file)
+        (work / REPORT).write_text(page, encoding="utf-8")
+        write_record(mark | {"format_version": FORMAT_VERSION, **record}, work / own)
+        write_record(mark, work / "claim")
+        (work / "claim").replace(self.folder / own)
+        for file in (*self.files, REPORT, own):
+            (work / file).replace(self.folder / file)
