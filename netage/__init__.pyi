@@ -1,6 +1,9 @@
 from . import export as export
 from . import plot as plot
 from .analysis import analyze as analyze
+from .batch import Batch as Batch
+from .batch import plan_batch as plan_batch
+from .batch import run_batch as run_batch
 from .centrality import CENTRALITIES as CENTRALITIES
 from .centrality import centralities as centralities
 from .centrality import orbit_counts as orbit_counts

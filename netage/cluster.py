@@ -70,7 +70,7 @@ def connected(scheduler: Scheduler) -> Iterator[Cluster]:
     try:
         import distributed
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'netage[dask]'.") from None
+        raise InputError("A scheduler needs Dask. In netage's clone: pip install '.[dask]'.") from None
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Sending large graph")

@@ -26,7 +26,12 @@ def full(complete):
 
 def test_the_catalogue_uses_every_figure_and_each_is_labelled(full):
     entries = list(figures(full))
-    assert {entry.draw.func.__name__ for entry in entries} == set(plot.__all__) - {"gene", "neighbourhood"}
+    assert {entry.draw.func.__name__ for entry in entries} == set(plot.__all__) - {
+        "gene",
+        "neighbourhood",
+        "leaderboard",
+        "releases",
+    }
     for entry in entries:
         ax = Figure().add_subplot()
         assert entry.draw(ax=ax) is ax

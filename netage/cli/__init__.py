@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli import benchmarking, fetching, outputs, run, supplements
+from netage.cli import batches, benchmarking, fetching, outputs, run, supplements
 from netage.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ for command in (
     *supplements.COMMANDS,
     outputs.report,
     outputs.export,
+    batches.batch,
     benchmarking.benchmark,
     fetching.fetch,
 ):

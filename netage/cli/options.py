@@ -99,7 +99,6 @@ def named_sets(arguments: list[str]) -> dict[str, "netage.GeneSet"]:
 
 
 def log_to_terminal(quiet: bool) -> None:
-    """Show what the library logs."""
-    if not quiet:
-        logging.basicConfig(format="%(message)s")
-        logging.getLogger("netage").setLevel(logging.INFO)
+    """Show what the library logs, or only its warnings."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("netage").setLevel(logging.WARNING if quiet else logging.INFO)

@@ -1,4 +1,4 @@
-"""What a method or a yardstick makes of one study: a ranking of the genes, its calls, and their signs."""
+"""What a method or a yardstick makes of one study: a ranking of the genes, its calls, and their trends."""
 
 import time
 from typing import NamedTuple
@@ -6,24 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from netage.analysis.checks import study_shuffles
-from netage.analysis.reporting import examine, expression_trends, tabulate
+from netage.analysis.reporting import examine, tabulate
 from netage.analysis.scan import Subnetwork, centralities_by_group, pooled_subnetwork
 from netage.arrays import Floats, Ints
 from netage.propagation.methods import Method
 from netage.result.parameters import Parameters
 from netage.study import Study
 from netage.supplements.differences import EXPRESSION, ranking
+from netage.trends import trend_statistics
 
 DEGREE = "degree"
 YARDSTICKS = (EXPRESSION, DEGREE)
 
 
 class Answer(NamedTuple):
-    """A yardstick that makes no calls has None for their number, and for `r`."""
+    """A yardstick that makes no calls has None for their number, and for `trends`."""
 
     order: Ints  # of the genes that it ranks, best first
     called: int | None  # the first so many
-    r: Floats | None  # series × genes, NaN where constant
+    trends: Floats | None  # r, p and q, each series × genes; NaN where constant
     seconds: float = np.nan  # of the method's own function
 
 
@@ -45,14 +46,15 @@ def answer_of(subnetwork: Subnetwork, study: Study, parameters: Parameters) -> A
     examined = examine(parameters, shuffles, {}, study.measured.to_numpy(), subnetwork)
     report = tabulate(subnetwork, examined, study, parameters)
     order = ranking(study.genes, report.predictions, report.trends)
-    return Answer(order, len(report.predictions), examined["statistics"][0])
+    return Answer(order, len(report.predictions), examined["statistics"])
 
 
 def _by_expression(study: Study, parameters: Parameters) -> Answer:
-    own = expression_trends(study, study_shuffles(study, parameters.permutations, parameters.seed), parameters.level)
-    r, called = own["expression_r"].to_numpy(), own["expression_trend"].to_numpy()
+    means = np.nan_to_num(study.means.to_numpy().T)[:, None]
+    trends = trend_statistics(means, study_shuffles(study, parameters.permutations, parameters.seed), parameters.level)
+    r, called = trends[0, 0], trends[2, 0] < parameters.level
     order = np.lexsort((-np.abs(r), ~called))
-    return Answer(order[~np.isnan(r[order])], int(called.sum()), r[None])
+    return Answer(order[~np.isnan(r[order])], int(called.sum()), trends)
 
 
 def _by_degree(study: Study) -> Answer:

@@ -10,7 +10,7 @@ from scipy import stats
 from netage.arrays import Floats
 
 _TAIL = 0.025
-_SHARES = ("recovery_own", "recovery_neighbours", "replication", "replication_of_calls")
+_SHARES = ("recovery_own", "recovery_neighbours", "replication", "replication_of_calls", "same_sign")
 _COUNTS = {"null_calls": "null_lists", "false_calls": "false_lists"}
 _ORDER = (*_SHARES, "calls", *_COUNTS, *_COUNTS.values(), "overlap", "held_out_overlap", "seconds", "megabytes")
 

@@ -12,6 +12,7 @@ from netage.report.rendering import Section, page_of_tables
 _SHOWN = {
     "replication": ("replication", ".0%"),
     "replication_of_calls": ("replication of calls", ".0%"),
+    "same_sign": ("same sign", ".0%"),
     "calls": ("calls", ",.0f"),
     "recovery_own": ("own change", ".2f"),
     "recovery_neighbours": ("neighbours' change", ".2f"),
@@ -42,7 +43,7 @@ def cells(table: pd.DataFrame, measures: Iterable[str]) -> pd.DataFrame:
 
 def headline(table: pd.DataFrame) -> str:
     """Who replicates best, and whether that can be told from the next."""
-    rows = table[table["measure"] == "replication"].to_dict("records")
+    rows = table[(table["measure"] == "replication") & ~table["method"].isin(_invalid(table))].to_dict("records")
     if len(rows) < 2:
         return "There are not yet two methods to compare."
     best, second = rows[:2]
@@ -53,19 +54,23 @@ def headline(table: pd.DataFrame) -> str:
     )
 
 
-def warnings(table: pd.DataFrame) -> Iterator[str]:
+def _invalid(table: pd.DataFrame) -> list[str]:
     """Six centralities at a level of 0.01 give a false list at most 6% of the time."""
-    rows = table[table["measure"].isin(["false_lists", "null_lists"]) & (table["low"] > 0.06)]
-    for method in rows["method"].unique():
+    return list(table[table["measure"].isin(["false_lists", "null_lists"]) & (table["low"] > 0.06)]["method"].unique())
+
+
+def warnings(table: pd.DataFrame) -> Iterator[str]:
+    """One for each method whose p-values do not hold."""
+    for method in _invalid(table):
         yield f"{method} calls genes when age means nothing, so its other figures are void. Does it look at the ages?"
 
 
 def summary(table: pd.DataFrame, record: Mapping[str, Any]) -> str:
     """The main measures, for a terminal."""
     legend = (
-        f"Replication is of the signs of the first {record['settings']['top']:,} genes; chance is 50%. The changes are "
-        "simulated, and scored by average precision.\nFalse calls are under shuffled ages, with their range; the "
-        "other brackets are 95% intervals."
+        f"Replication: the share of a half's first {record['settings']['top']:,} genes that the other half confirms.\n"
+        "Changes: the average precision of planted genes, in simulations.\n"
+        "False calls: under shuffled ages, with their range. The other brackets are 95% intervals."
     )
     return "\n\n".join([cells(table, _MAIN).to_string(index=False), legend, headline(table), *warnings(table)])
 
@@ -87,8 +92,9 @@ def page(table: pd.DataFrame, record: Mapping[str, Any]) -> str:
             f"The study has {counts['genes']:,} genes and {counts['samples']:,} samples. Methods are pooled over "
             f"{settings['thresholds']:,} thresholds. The donors were split {settings['splits']:,} times. Replication "
             f"is the share of one half's first {settings['top']:,} genes, or of its calls, whose trend has the same "
-            "sign in the other half. Chance is 50%. The 95% intervals cover other splits, and not other donors.",
-            cells(table, ["replication", "replication_of_calls", "calls"]),
+            "sign and p < 0.05 in the other half. Chance is 2.5%. The 95% intervals cover other splits of these "
+            "donors, and not other donors.",
+            cells(table, ["replication", "replication_of_calls", "same_sign", "calls"]),
             figures(replication="Expression alone and degree alone are yardsticks, not methods."),
         ),
         Section(

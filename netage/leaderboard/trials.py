@@ -12,7 +12,7 @@ import numpy as np
 from netage.analysis.checks import study_shuffles
 from netage.analysis.scan import scan_sweep
 from netage.analysis.store import Pieces
-from netage.arrays import Bools, Floats, Ints
+from netage.arrays import Bools, Ints
 from netage.controls.stability import split_donors
 from netage.leaderboard.contestants import Answer, answer, answer_of
 from netage.propagation.methods import INDUCED, Method
@@ -26,6 +26,7 @@ from netage.validation.held_out import held_out
 
 Contestant = Method | str
 _PERMUTATIONS = 100_000  # enough to call a single gene among a simulation's 400
+_CONFIRMED = 0.05
 _PLANTED = {"own": 20, "neighbours": 10}  # ten genes have about fifty neighbours
 
 
@@ -82,18 +83,22 @@ def halved(contestant: Contestant, study: Study, parameters: Parameters, top: in
     """Two halves of the donors, each judged by the other."""
     halves = split_donors(study, parameters.seed, number)
     first, second = (answer(contestant, study.with_samples(half), parameters) for half in halves)
-    for measure, counts in (("replication", (top, top)), ("replication_of_calls", (first.called, second.called))):
-        if len(agreed := np.concatenate([_same_sign(first, second, counts[0]), _same_sign(second, first, counts[1])])):
-            yield Draw(measure, float(agreed.mean()))
+    signs, confirmed = np.hstack([_checked_in(first, second, top), _checked_in(second, first, top)])
+    of_calls = np.hstack([_checked_in(first, second, first.called), _checked_in(second, first, second.called)])[1]
+    for measure, genes in {"replication": confirmed, "same_sign": signs, "replication_of_calls": of_calls}.items():
+        if len(genes):
+            yield Draw(measure, float(genes.mean()))
 
 
-def _same_sign(found: Answer, other: Answer, count: int | None) -> Floats:
-    """For each leading gene: 1 if its strongest series has the same sign in the other half, and ½ if it has none."""
-    if found.r is None or other.r is None:
-        return np.empty(0)
+def _checked_in(found: Answer, other: Answer, count: int | None) -> Bools:
+    """For each leading gene: whether its strongest series has the same sign in the other half, and a small p too."""
+    if found.trends is None or other.trends is None:
+        return np.empty((2, 0), bool)
     genes = found.order[:count]
-    series = np.nan_to_num(np.abs(found.r[:, genes])).round(10).argmax(axis=0)
-    return np.asarray((1 + np.sign(found.r[series, genes] * np.nan_to_num(other.r[series, genes]))) / 2)
+    series = np.nan_to_num(np.abs(found.trends[0][:, genes])).round(10).argmax(axis=0)
+    r, p, _ = other.trends[:, series, genes]
+    same_sign = found.trends[0, series, genes] * r > 0
+    return np.array([same_sign, same_sign & (p < _CONFIRMED)])
 
 
 def whole(

@@ -6,7 +6,7 @@ or ``"a.svg"``. Colours are those of Okabe and Ito, which stay distinct with any
 
 from netage.plot.controls import rewiring, shuffling, stability
 from netage.plot.genes import gene, neighbourhood
-from netage.plot.methods import accuracy, differences, leaderboard, shared_genes
+from netage.plot.methods import accuracy, differences, leaderboard, releases, shared_genes
 from netage.plot.supplements import go_terms, topology
 from netage.plot.sweeps import sweep_overlap, sweep_predictions, sweep_size
 
@@ -17,6 +17,7 @@ __all__ = [
     "go_terms",
     "leaderboard",
     "neighbourhood",
+    "releases",
     "rewiring",
     "shared_genes",
     "shuffling",

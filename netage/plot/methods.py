@@ -90,10 +90,31 @@ def differences(source: Result | Supplement, truth: str, *, ax: Axes | None = No
 def leaderboard(table: pd.DataFrame, measure: str, *, ax: Axes | None = None) -> Axes:
     """One measure of a `netage.Leaderboard`'s ``table``, with its intervals."""
     rows = table[table["measure"] == chosen("measure", [measure], list(table["measure"].unique()))[0]]
-    words = {"replication": "share of signs that agree", "recovery": "average precision"}.get(measure.split("_")[0])
+    words = {"replication": "share that the other half confirms", "recovery": "average precision"}.get(
+        measure.split("_")[0]
+    )
     ax = prepared(ax, measure.replace("_", " ").capitalize(), words or measure.replace("_", " "), rows=len(rows))
     _intervals(ax, rows[["method", "value", "low", "high"]], table["method"])
     label_rows(ax, (rows["method"] + " " + rows["truth"]).map(text))
+    return ax
+
+
+def releases(agreement: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The calls that two releases share, for these rows of a `netage.Batch`'s table ``agreement``."""
+    ax = prepared(ax, "Calls that two releases share", "genes", rows=len(agreement))
+    counts = agreement[["first_called", "second_called"]].min(axis=1), agreement["both"], agreement["expected"]
+    entries = {
+        "shorter list": dots("o", GREY, 8, markerfacecolor="none"),
+        "shared": dots("o", BLUE),
+        "by chance": _BY_CHANCE,
+    }
+    for values, style in zip(counts, entries.values(), strict=True):
+        ax.plot(values, np.arange(len(agreement)), clip_on=False, **style)
+    label_rows(
+        ax, (f"{text(a, 16)}, {text(b, 16)}" for a, b in zip(agreement["first"], agreement["second"], strict=True))
+    )
+    ax.set_xlim(0, 1.05 * max(1, counts[0].max()))
+    key(ax, entries)
     return ax
 
 

@@ -35,7 +35,7 @@ class Bundle:
 
     def table(self, file: str, types: Mapping[str, type]) -> pd.DataFrame:
         try:
-            return read_table(self.folder / file, types)[list(types)]
+            return read_table(self.folder / file, types).astype(types)
         except DAMAGED as error:
             raise InputError(f"{self.folder / file}: is missing or damaged ({error}). Choose another folder.") from None
 

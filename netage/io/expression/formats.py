@@ -139,7 +139,7 @@ def _h5ad(file: File) -> Content:
     try:
         import anndata
     except ImportError:
-        raise InputError(f"{file.source}: reading AnnData needs its library: pip install 'netage[anndata]'.") from None
+        raise InputError(f"{file.source}: reading AnnData needs its library: pip install anndata") from None
     try:
         data = anndata.read_h5ad(file.path, backed="r")  # its shape is checked before its values are read
         try:
