@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from importlib import metadata
 from typing import Any
 
 import joblib
+from threadpoolctl import threadpool_limits
 
 from netage.errors import InputError
 from netage.version import __version__
@@ -45,7 +46,7 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         ((task, inputs, _),) = func.items
         future: Future[Any] = Future()
         try:
-            future = self._executor.submit(task, *inputs)
+            future = self._executor.submit(_on_worker, task, *inputs)
         except Exception as error:  # raised on a callback's thread, it would reach nobody
             future.set_exception(error)
         future.add_done_callback(callback)
@@ -58,6 +59,15 @@ class Cluster(joblib.ParallelBackendBase):  # type: ignore[misc]
         """Free the cluster of what is left."""
         self._executor.shutdown(wait=False)
         self._shared.clear()
+
+
+_limit_threads = cache(threadpool_limits)
+
+
+def _on_worker(task: Callable[..., Any], *inputs: Any) -> Any:
+    """A worker with no nanny leaves BLAS a thread for every core, and the workers then fight for them."""
+    _limit_threads(1, "blas")
+    return task(*inputs)
 
 
 def _itself(value: Any) -> Any:

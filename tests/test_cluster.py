@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import distributed
 import pytest
+import threadpoolctl
 
 import netage
 from netage import cluster as clusters
@@ -107,6 +108,12 @@ def test_tasks_run_on_the_workers_and_a_shared_input_is_sent_once(cluster):
         found = set(run_tasks(where, ((number,) for number in range(60)), shared))
     assert len(sent) == pickled
     assert found == {(worker.pid, b"input", 1) for worker in cluster.workers}
+
+
+def test_blas_keeps_to_one_thread_on_the_workers(cluster):
+    with workers(None, cluster.address):
+        (libraries,) = run_tasks(threadpoolctl.threadpool_info, [()])
+    assert {each["num_threads"] for each in libraries if each["user_api"] == "blas"} == {1}
 
 
 def test_a_tasks_own_error_comes_back(cluster):
