@@ -1,3 +1,4 @@
+from . import cohort as cohort
 from . import export as export
 from . import plot as plot
 from .analysis import analyze as analyze

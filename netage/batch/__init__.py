@@ -144,8 +144,7 @@ def _run(plan: Plan, folder: Path, *, overwrite: bool, **how: Any) -> dict[str, 
 def _comparison(entries: Entries, table: pd.DataFrame, bundle: Bundle) -> dict[str, pd.DataFrame]:
     keys = dict(zip(entries.all, table["key"], strict=True))
     record = {"version": __version__, "results": [[str(entry), key] for entry, key in keys.items()]}
-    whole = all((bundle.folder / file).exists() for file in (*bundle.files, REPORT))
-    if whole and record.items() <= (bundle.record() or {}).items():
+    if bundle.is_whole() and record.items() <= (bundle.record() or {}).items():
         return {name: bundle.table(f"{name}.tsv", types) for name, types in TYPES.items()}
     if not any(keys.values()):  # a drive that is not mounted, say, should not empty an earlier comparison
         return {}

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli import batches, benchmarking, fetching, outputs, run, supplements
+from netage.cli import batches, benchmarking, cohorts, fetching, outputs, run, supplements
 from netage.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -21,6 +21,7 @@ for command in (
     fetching.fetch,
 ):
     app.command()(command)
+app.add_typer(cohorts.app, name="cohort")
 
 
 def _show_version(asked: bool) -> None:

@@ -61,9 +61,11 @@ def benchmark(
         data, known = result.study, stored | known
     elif network and expression and not study:
         names = netage.read_identifiers(ids) if ids else None
-        data = netage.Study(
-            netage.read_network(network, ids=names), netage.read_expression(expression, samples or None), ids=names
-        )
+        try:
+            inputs = netage.read_network(network, ids=names), netage.read_expression(expression, samples or None)
+        except InputError as error:
+            raise InputError(f"{error} The options for reading are netage run's; give its result as --study.") from None
+        data = netage.Study(*inputs, ids=names)
     elif study or network or expression or samples or ids or truth:
         raise InputError("Give the data either as --study, or as --network with --expression.")
     board = netage.benchmark(

@@ -94,7 +94,7 @@ class Table:
             found = list(map(bulk.as_categories, joined.columns))
         except bulk.Irregular:
             found = self._columns_by_row(read, quotes, whole_rows)
-        self._check_ending(whole_rows)
+        self.check_ending(whole_rows)
         if not header:
             found = [_with_first(self.first.cells[column], cells) for column, cells in zip(read, found, strict=True)]
         empty = np.all(
@@ -120,7 +120,7 @@ class Table:
             for seen, column_codes in zip(codes, numbers, strict=True)
         ]
 
-    def _check_ending(self, whole_rows: bool) -> None:
+    def check_ending(self, whole_rows: bool) -> None:
         """A file that is not compressed shows that it was cut only by a last line that stops too soon."""
         _, found, last = self.file.ending.decode(errors="replace").replace("\r", "\n").rpartition("\n")
         if not found or not last.strip() or is_comment(last):

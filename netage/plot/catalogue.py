@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netage import plot
-from netage.plot.style import size_for
+from netage.plot.style import WIDE, size_for
 from netage.plot.supplements import TERMS_SHOWN
 from netage.result import Result
 from netage.result.tables import POOLED
@@ -41,12 +41,13 @@ class Entry(NamedTuple):
     caption: str
     draw: Callable[..., Axes]
     rows: int = 0
+    wide: bool = False
 
     def render(self, form: str) -> bytes:
         """As ``svg`` or ``pdf``."""
         with matplotlib.rc_context(_FOR_FILES), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
-            figure = Figure(size_for(self.rows), layout="constrained")
+            figure = Figure(WIDE if self.wide else size_for(self.rows), layout="constrained")
             self.draw(ax=figure.add_subplot())
             figure.savefig(
                 stream := io.BytesIO(), format=form, metadata={"Date" if form == "svg" else "CreationDate": None}

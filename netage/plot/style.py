@@ -17,7 +17,7 @@ Style = dict[str, Any]  # of a line or its markers
 
 BLUE, SKY, GREEN, GREY = "#0072B2", "#56B4E9", "#009E73", "#666666"
 VERMILION, ORANGE, PURPLE = "#D55E00", "#E69F00", "#CC79A7"
-SIZE = (5.2, 3.6)  # inches
+SIZE, WIDE = (5.2, 3.6), (9.0, 8.0)  # inches
 _COLOURS = dict(zip(METHODS, (GREEN, SKY, BLUE, ORANGE, VERMILION), strict=True))
 _COMMANDS = {"enrichment": "enrich", "comparison": "compare", "topology": "topology"}
 
@@ -39,12 +39,14 @@ def text(name: object, limit: int = 40) -> str:
     return (whole if len(whole) <= limit else whole[: limit - 1] + "…").replace("$", r"\$")
 
 
-def prepared(ax: Axes | None, title: str, x: str, y: str = "", *, rows: int = 0) -> Axes:
+def prepared(
+    ax: Axes | None, title: str, x: str, y: str = "", *, rows: int = 0, size: tuple[float, float] | None = None
+) -> Axes:
     """The axes with their labels. A new figure is tall enough for its `rows`."""
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(figsize=size_for(rows), layout="constrained").add_subplot()
+        ax = pyplot.figure(figsize=size or size_for(rows), layout="constrained").add_subplot()
     ax.set(xlabel=x, ylabel=y)
     ax.set_title(title, fontsize="medium", fontweight="bold", loc="right" if rows else "left")
     ax.spines[["top", "right"]].set_visible(False)

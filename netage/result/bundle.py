@@ -1,4 +1,4 @@
-"""A few tables, a page and a record in a folder: the comparison of a batch, or a leaderboard."""
+"""A few tables, a page and a record in a folder: the comparison of a batch, a leaderboard, or a cohort model."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -33,6 +33,10 @@ class Bundle:
         """That of a bundle that was written to the end."""
         return record if (record := self._stored()) and "format_version" in record else None
 
+    def is_whole(self) -> bool:
+        """Whether no file has been removed."""
+        return all((self.folder / file).exists() for file in (*self.files, REPORT))
+
     def table(self, file: str, types: Mapping[str, type]) -> pd.DataFrame:
         try:
             return read_table(self.folder / file, types).astype(types)
@@ -50,11 +54,11 @@ class Bundle:
         self.check()
         return locked(self.folder)
 
-    def write(self, work: Path, record: Mapping[str, Any], tables: Iterable[pd.DataFrame], page: str) -> None:
+    def write(self, work: Path, record: Mapping[str, Any], contents: Iterable[Any], page: str) -> None:
         """While the files are moved in, a bare record claims them and passes for nothing."""
         mark, own = {"format": f"netage-{self.name}"}, f"{self.name}.json"
-        for file, table in zip(self.files, tables, strict=True):
-            write_table(table, work / file)
+        for file, content in zip(self.files, contents, strict=True):
+            (write_record if file.endswith(".json") else write_table)(content, work / file)
         (work / REPORT).write_text(page, encoding="utf-8")
         write_record(mark | {"format_version": FORMAT_VERSION, **record}, work / own)
         write_record(mark, work / "claim")

@@ -1,0 +1,8 @@
+"""Models of aging in people and animals. ``docs/cohorts.md`` has what they share.
+
+The main job never imports this package. Its public names are listed in ``__init__.pyi``, and load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,16 @@
+from . import plot as plot
+from .errors import ConvergenceError as ConvergenceError
+from .gompertz.fit import GompertzFit as GompertzFit
+from .gompertz.fit import fit_gompertz as fit_gompertz
+from .gompertz.network import GompertzNetwork as GompertzNetwork
+from .gompertz.pipeline import gompertz_network as gompertz_network
+from .gompertz.selection import Selection as Selection
+from .gompertz.selection import select_markers as select_markers
+from .gompertz.simulation import GompertzSimulation as GompertzSimulation
+from .gompertz.simulation import simulate_gompertz as simulate_gompertz
+from .models import load_model as load_model
+from .structure import Structure as Structure
+from .structure import learn_structure as learn_structure
+from .survival import concordance as concordance
+from .survival import kaplan_meier as kaplan_meier
+from .tables import read_cohort as read_cohort

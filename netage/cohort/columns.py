@@ -1,0 +1,164 @@
+"""Finding a column of a cohort's table, and what its cells mean."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Bools, Floats
+from netage.errors import InputError, examples
+from netage.io.cells import MISSING_NUMBERS, Cells, as_name, as_number, column_key
+
+SOURCE = "source"  # in a DataFrame's attrs
+Names = str | Iterable[str]
+_SAS_GAP = re.compile(r"\.[a-z_]?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_FLAGS = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
+_ROLES = {
+    "age": re.compile(r"(baseline)?age(at)?(baseline|entry|exam|recruitment)?(in)?(y|yrs|years|months|weeks|days)?"),
+    "sex": re.compile(r"sex|gender|(is)?(fe)?male"),
+}
+
+
+def problem(table: pd.DataFrame, words: str) -> InputError:
+    """An error that names the table's file, if it has one."""
+    return InputError(f"{table.attrs.get(SOURCE, 'The table')}: {words}")
+
+
+def refuse_rows(table: pd.DataFrame, wrong: Bools, name: str, values: Any, words: str) -> None:
+    """Name the first of the wrong rows, if there are any."""
+    if wrong.any():
+        row, more = int(wrong.argmax()), int(wrong.sum()) - 1
+        others = f" (and in {more:,} more)" * bool(more)
+        raise problem(table, f"{name!r} is {as_name(values[row])!r} in row {row + 1:,}{others}{words}")
+
+
+def find(table: pd.DataFrame, name: str) -> str:
+    """The column's own name. Letter case and punctuation count only if they tell two apart."""
+    names = [str(each) for each in table.columns]
+    found = [each for each in names if each == str(name)] or [
+        each for each in names if column_key(each) == column_key(name)
+    ]
+    if len(found) > 1:
+        raise problem(table, f"has {len(found)} columns called {name!r}. Rename all but one.")
+    if not found:
+        near = difflib.get_close_matches(str(name), names, 3)
+        hint = f"The nearest: {examples(near)}" if near else f"It has {examples(names, 12)}"
+        raise problem(table, f"has no column {name!r}. {hint}.")
+    return found[0]
+
+
+def find_all(table: pd.DataFrame, names: Names) -> list[str]:
+    """Those of several, without repeats."""
+    return list(dict.fromkeys(find(table, name) for name in ([names] if isinstance(names, str) else names)))
+
+
+def with_role(names: Iterable[str], role: str) -> list[str]:
+    """Those of the names that say ``age``, or ``sex``."""
+    return [name for name in names if _ROLES[role].fullmatch(column_key(name))]
+
+
+def is_gap(cell: str) -> bool:
+    """Whether text stands for a missing value, in R, Excel, SAS or Stata."""
+    return cell.casefold() in MISSING_NUMBERS or bool(_SAS_GAP.fullmatch(cell.casefold()))
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """A point or a comma, where a number shows it. ``thousands?`` if all points could separate thousands."""
+    marked = [cell for cell in cells if ("," in cell or "." in cell) and as_number(cell) is not None]
+    if certain := [cell for cell in marked if not _GROUPED.fullmatch(cell)]:
+        return "," if any("," in cell for cell in certain) else "."
+    return "thousands?" if any("." in cell for cell in marked) else ""
+
+
+def interpret(
+    column: "pd.Series[Any]", *, missing: Sequence[str] = (), decimal_comma: bool = False
+) -> "Floats | Cells":
+    """Floats if every cell is a number or missing, and otherwise text."""
+    numbers = [as_number(code) for code in missing]
+    if column.dtype.kind in "biuf":
+        floats = column.to_numpy(float, na_value=np.nan)
+        return np.where(np.isin(floats, np.array(numbers, float)), np.nan, floats) if missing else floats
+    codes, distinct = pd.factorize(column)
+    gaps = {code.casefold() for code in missing}
+    cells = ["" if is_gap(cell) or cell.casefold() in gaps else cell for cell in map(as_name, distinct)]
+    parsed = [as_number(cell) for cell in cells]
+    commas = [cell for cell in cells if "," in cell]
+    unclear = commas and (any("." in cell for cell in cells) or not (decimal_comma or decimal_mark(commas)))
+    if None not in parsed and not unclear:
+        return interpret(pd.Series(np.array([*parsed, np.nan])[codes]), missing=missing)
+    merged, kept = pd.factorize(np.array([cell or None for cell in cells], object))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(kept, dtype=object))
+
+
+def values(table: pd.DataFrame, name: str) -> "Floats | Cells":
+    """A column's numbers or its categories. One of numbers with some text among them is an error."""
+    found = cells_of(table, name)
+    if isinstance(found, np.ndarray):
+        refuse_rows(table, np.isinf(found), name, found, ". Make it a missing value.")
+    elif 2 * sum(cell[:1].isdigit() and as_number(cell) is not None for cell in found.categories) > len(
+        found.categories
+    ):
+        _refuse_text(table, name, found)
+    return found
+
+
+def cells_of(table: pd.DataFrame, name: str) -> "Floats | Cells":
+    """A column as `interpret` takes it."""
+    return interpret(table[table.columns[[str(each) for each in table.columns].index(find(table, name))]])
+
+
+def numbers(table: pd.DataFrame, name: str) -> Floats:
+    """A column that must hold numbers."""
+    found = values(table, name)
+    if not isinstance(found, np.ndarray):
+        _refuse_text(table, name, found)
+    return np.asarray(found, float)
+
+
+def _refuse_text(table: pd.DataFrame, name: str, cells: Cells) -> None:
+    words = np.asarray(cells.isin([cell for cell in cells.categories if as_number(cell) is None]))
+    refuse_rows(table, words, name, cells, ", which is no number. Replace it, or name it as missing (--missing).")
+    commas = np.asarray(cells.isin([cell for cell in cells.categories if "," in cell]))
+    refuse_rows(table, commas, name, cells, ". That comma could mark decimals or thousands; save it with points only.")
+
+
+def as_levels(found: "Floats | Cells") -> Cells:
+    """As categories in a fixed order, without letter case. Numbers come in their own order."""
+    codes, distinct = pd.factorize(found, sort=isinstance(found, np.ndarray))
+    names = [as_name(each).casefold() for each in distinct]
+    levels = names if isinstance(found, np.ndarray) else sorted(set(names))
+    places = pd.Index(levels, dtype=object)
+    return pd.Categorical.from_codes(np.append(places.get_indexer(pd.Index(names, dtype=object)), -1)[codes], places)
+
+
+def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "event") -> Floats:
+    """1 or 0 for each row, or NaN. Only 0/1, yes/no and true/false need no `value` to say what 1 is."""
+    found = cells_of(table, name)
+    if value is None and isinstance(found, np.ndarray) and ((found == 0) | (found == 1) | np.isnan(found)).all():
+        return found
+    cells = as_levels(found)
+    levels = list(cells.categories)
+    if value is None:
+        if set(levels) - _FLAGS.keys():
+            raise problem(
+                table,
+                f"{name!r} holds {examples(levels, 6)}, and not 0/1, yes/no or true/false. Say which is the {option}: "
+                f"--{option}-value ({option}_value= in Python).",
+            )
+        meaning = [_FLAGS[level] for level in levels]
+    else:
+        wanted = [_as_code(each) for each in (value if isinstance(value, list | tuple | set) else [value])]
+        if absent := set(wanted) - set(map(_as_code, levels)):
+            raise problem(table, f"{name!r} is never {examples(map(as_name, absent))}. It holds {examples(levels, 6)}.")
+        meaning = [float(_as_code(level) in wanted) for level in levels]
+    return np.asarray(np.array([*meaning, np.nan])[cells.codes])
+
+
+def _as_code(cell: Any) -> str | float:
+    text = as_name(cell).casefold()
+    number = {"true": 1.0, "false": 0.0}.get(text, as_number(text))
+    return text if number is None else number

@@ -1,0 +1,210 @@
+"""From columns to standardised terms, in a way that is learnt once and repeated for new people."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Bools, Floats, Ints
+from netage.cohort import columns
+from netage.cohort.columns import problem, refuse_rows
+from netage.errors import examples
+from netage.io.cells import Cells
+
+MAX_LEVELS = 50
+_COLLINEAR = 1e-6  # the share of a term's variance that the others leave
+_SKEWED = 1.0
+_FAR_FOR_MANY, _FAR_FOR_FEW, _MANY = 2, 10, 5  # standard deviations beyond the training range; rows
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A column, and how it is standardised. Each level of a category but the first has a term."""
+
+    name: str
+    levels: tuple[str, ...]
+    log: bool
+    means: tuple[float, ...]
+    sds: tuple[float, ...]
+    low: float  # with high, the range seen in training, in the column's own units
+    high: float
+    is_binary: bool
+
+    @property
+    def terms(self) -> list[str]:
+        return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
+
+    def encode(self, table: pd.DataFrame) -> Floats:
+        """Terms × rows, with NaN where the value is missing."""
+        if self.levels:
+            cells = columns.as_levels(columns.cells_of(table, self.name))
+            known = cells.set_categories(self.levels)
+            unknown = (known.codes < 0) & (cells.codes >= 0)
+            refuse_rows(table, unknown, self.name, cells, f". The model knows only {examples(self.levels, 8)}.")
+            return self._standardised(_indicators(known))
+        found = columns.numbers(table, self.name)
+        encoded = self._standardised(_logged(table, self.name, found) if self.log else found[None])
+        self._check_units(table, found, encoded[0])
+        return encoded
+
+    def value_at(self, standardised: Floats | float) -> Floats:
+        """In the column's own units."""
+        plain = np.asarray(self.means[0] + self.sds[0] * standardised)
+        return np.exp(plain) if self.log else plain
+
+    @property
+    def span(self) -> Floats:
+        """The range seen in training, standardised."""
+        ends = np.array([[self.low, self.high]])
+        return np.asarray(self._standardised(np.log(ends) if self.log else ends)[0])
+
+    def _standardised(self, raw: Floats) -> Floats:
+        return np.asarray((raw - np.array(self.means)[:, None]) / np.array(self.sds)[:, None])
+
+    def _check_units(self, table: pd.DataFrame, found: Floats, encoded: Floats) -> None:
+        (low, high), count = self.span, int((~np.isnan(found)).sum())
+        far = _FAR_FOR_MANY if count >= _MANY else _FAR_FOR_FEW
+        if 2 * ((encoded < low - far) | (encoded > high + far)).sum() > count:
+            raise problem(
+                table,
+                f"{self.name!r} is about {np.nanmedian(found):.4g}, but the model was fitted on {self.low:.4g} to "
+                f"{self.high:.4g}. Check its units.",
+            )
+
+
+class Columns:
+    """Some columns of a table, read once, from which covariates are learnt on any of its rows.
+
+    Args:
+        log: The columns to take the logarithm of, or True for every one that is positive and skewed.
+        categorical: Columns of numbers that are codes.
+    """
+
+    def __init__(
+        self, table: pd.DataFrame, names: Iterable[str], log: columns.Names | bool, categorical: columns.Names
+    ) -> None:
+        self.table, coded = table, columns.find_all(table, categorical)
+        self._values = {name: self._read(name, name in coded) for name in names}
+        numeric = {name: found for name, found in self._values.items() if isinstance(found, np.ndarray)}
+        if isinstance(log, bool):
+            # The logarithm of age would bend the very line that Gompertz found straight.
+            free = [name for name in numeric if log and not columns.with_role([name], "age")]
+            self.logged = [name for name in free if _wants_log(numeric[name][self.present(name)])]
+        else:
+            self.logged = [name for name in columns.find_all(table, log) if name in self._values]
+        if text := [name for name in self.logged if name not in numeric]:
+            raise problem(table, f"{examples(text)} holds categories, which have no logarithm.")
+
+    def _read(self, name: str, coded: bool) -> Any:
+        found = (columns.cells_of if coded else columns.values)(self.table, name)
+        if isinstance(found, np.ndarray) and not coded:
+            return found
+        cells = columns.as_levels(found)
+        if len(cells.categories) > MAX_LEVELS:
+            raise problem(
+                self.table,
+                f"{name!r} has {len(cells.categories):,} categories ({examples(cells.categories)}), and the limit is "
+                f"{MAX_LEVELS}. Leave it out, or merge them.",
+            )
+        return cells
+
+    def present(self, name: str) -> Bools:
+        """Whether each row has a value."""
+        return np.asarray(~pd.isna(self._values[name]))
+
+    def complete(self, names: Iterable[str], rows: Bools) -> Bools:
+        """Those of the rows that have a value in all these columns."""
+        return np.asarray(np.logical_and.reduce([rows, *map(self.present, names)]))
+
+    def familiar(self, covariates: Iterable[Covariate], rows: Bools) -> Bools:
+        """Those of the rows that are in no category unknown to these covariates."""
+        known = (self._values[each.name].isin(each.levels) for each in covariates if each.levels)
+        return np.asarray(np.logical_and.reduce([rows, *known]))
+
+    def is_constant(self, name: str, rows: Bools) -> bool:
+        """Whether it has fewer than two values in these rows."""
+        found = self._values[name]
+        kept = (found if isinstance(found, np.ndarray) else found.codes)[rows & self.present(name)]
+        return bool((kept == kept[:1]).all())
+
+    def codes(self, name: str, rows: Bools) -> Ints:
+        """The numbers of the categories in these rows."""
+        return np.asarray(self._values[name][rows].remove_unused_categories().codes, np.int8)
+
+    def learn(self, name: str, rows: Bools) -> tuple[Covariate, Floats]:
+        """The covariate, and its terms × these rows, which all have a value."""
+        found = self._values[name]
+        if self.is_constant(name, rows):
+            raise problem(self.table, f"{name!r} is constant in the {rows.sum():,} rows that are used. Leave it out.")
+        if isinstance(found, np.ndarray):
+            kept, levels = found[rows], ()
+            raw = _logged(self.table, name, np.where(rows, found, 1))[:, rows] if name in self.logged else kept[None]
+        else:
+            cells = found[rows].remove_unused_categories()
+            raw, levels, kept = _indicators(cells), tuple(cells.categories), np.arange(2)
+        means = raw.mean(axis=1, keepdims=True)
+        centred = raw - means
+        sds = np.sqrt(np.einsum("ij,ij->i", centred, centred) / (raw.shape[1] - 1))
+        summaries = tuple(means[:, 0].tolist()), tuple(sds.tolist()), float(kept.min()), float(kept.max())
+        binary = len(raw) == 1 and bool(((kept == summaries[2]) | (kept == summaries[3])).all())
+        return Covariate(name, levels, name in self.logged, *summaries, binary), centred / sds[:, None]
+
+    def design(self, names: Iterable[str], rows: Bools) -> "Design":
+        """The covariates of these columns on these rows."""
+        learnt = {name: self.learn(name, rows) for name in names}
+        covariates, terms = ({name: each[part] for name, each in learnt.items()} for part in (0, 1))
+        return Design(self.table, covariates, terms, int(rows.sum()))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Covariates, with their values in the rows that they were learnt on."""
+
+    table: pd.DataFrame
+    covariates: dict[str, Covariate]
+    values: dict[str, Floats]
+    rows: int
+
+    def terms(self, names: Iterable[str]) -> list[str]:
+        return [term for name in names for term in self.covariates[name].terms]
+
+    def matrix(self, names: Iterable[str]) -> Floats:
+        """A row of ones, and then the terms of these columns."""
+        return np.vstack([np.ones(self.rows), *(self.values[name] for name in names)])
+
+    def check_independent(self, names: Collection[str]) -> None:
+        """Refuse columns of which one follows from the others."""
+        terms, matrix = self.terms(names), self.matrix(names)[1:]
+        if self.rows <= len(terms) + 2:
+            raise problem(self.table, f"{self.rows:,} complete rows are too few for {len(terms):,} terms. Use fewer.")
+        spreads, directions = np.linalg.eigh(matrix @ matrix.T / self.rows)
+        if len(terms) and spreads[0] < _COLLINEAR:
+            together = _first_dependent(terms, directions[:, spreads < _COLLINEAR])
+            raise problem(
+                self.table, f"{examples(together, 8)} are collinear: one follows from the rest. Leave it out."
+            )
+
+
+def _first_dependent(terms: Sequence[str], null_space: Floats) -> list[str]:
+    """One set of terms that belong together, where there may be several sets."""
+    projection = np.abs(null_space @ null_space.T)
+    row = projection[(projection.diagonal() > 1e-3).argmax()]
+    return [term for term, weight in zip(terms, row, strict=True) if weight > 1e-3 * row.max()]
+
+
+def _indicators(cells: Cells) -> Floats:
+    return np.where(cells.codes < 0, np.nan, cells.codes == np.arange(1, len(cells.categories))[:, None])
+
+
+def _logged(table: pd.DataFrame, name: str, found: Floats) -> Floats:
+    refuse_rows(table, found <= 0, name, found, ", but its logarithm is taken. Give a positive value, or none.")
+    return np.log(found)[None]
+
+
+def _wants_log(found: Floats) -> bool:
+    if len(np.unique(found)) < 3 or found.min() <= 0:
+        return False
+    plain, logged = (np.mean((each - each.mean()) ** 3) / each.std() ** 3 for each in (found, np.log(found)))
+    return bool(plain > max(_SKEWED, abs(logged)))

@@ -1,0 +1,1 @@
+"""The Gompertz survival network of Sethi and Melamud (2022)."""

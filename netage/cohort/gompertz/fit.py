@@ -1,0 +1,317 @@
+"""Fitting the model to given columns, and using it on new people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from netage.arrays import Bools, Floats
+from netage.cohort.columns import Names, find_all
+from netage.cohort.covariates import Covariate
+from netage.cohort.gompertz.hazard import cumulative_hazard, median_remaining
+from netage.cohort.gompertz.likelihood import Likelihood, maximise, rescaled
+from netage.cohort.gompertz.posterior import PRIORS, Posterior, check_installed, posterior
+from netage.cohort.people import People
+from netage.cohort.stored import Array, Model
+from netage.cohort.survival import Outcome, concordance
+from netage.cohort.tables import TableLike, as_table
+from netage.errors import InputError, chosen, whole_number
+from netage.notebook import as_html
+from netage.parallel import workers
+from netage.seeds import checked_seed, generator
+
+INFERENCES = ("mle", "nuts")
+MAX_DRAWS = 100_000
+TAILS = 0.025, 0.975
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GompertzFit(Model):
+    """The hazard ``α·exp(β·t)``, with ``log α`` and ``β`` linear in standardised covariates.
+
+    Everything is in the table's unit of time.
+
+    Attributes:
+        log_likelihood: At `coefficients`.
+        waic: From the draws or, for maximum likelihood, from the Laplace approximation. Lower is better.
+        rows: How many were used. `dropped` were not, and `missing` counts the gaps by column.
+        posterior: After NUTS: ``draws``, ``r_hat``, ``effective_draws``, ``divergences``, ``loo``, and how many
+            people are too influential for it (``doubtful``).
+    """
+
+    kind: ClassVar[str] = "gompertz"
+
+    outcome: Outcome
+    alpha: tuple[Covariate, ...]
+    beta: tuple[Covariate, ...]
+    estimates: Array
+    covariance: Array
+    log_likelihood: float
+    waic: float
+    rows: int
+    events: int
+    dropped: int
+    missing: dict[str, int]
+    mean_entry: float
+    mean_event_time: float
+    longest_time: float
+    posterior: Posterior | None
+
+    def __post_init__(self) -> None:
+        if self.covariance.shape != self.estimates.shape * 2 or self.estimates.shape != (len(self._terms),):
+            raise ValueError("the coefficients do not fit the covariates")
+
+    @property
+    def _terms(self) -> list[str]:
+        return term_names(self.alpha, self.beta)
+
+    @property
+    def coefficients(self) -> "pd.Series[float]":
+        """``log_alpha0``, ``alpha:COLUMN``, ``beta0`` and ``beta:COLUMN``, per standard deviation."""
+        return pd.Series(self.estimates, pd.Index(self._terms, name="term"), name="estimate", copy=True)
+
+    @property
+    def standard_errors(self) -> "pd.Series[float]":
+        """After NUTS, the posterior's standard deviations."""
+        return pd.Series(np.sqrt(self.covariance.diagonal()), self.coefficients.index, name="se")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each term's ``estimate``, ``se`` and 95% interval, and what one standard deviation (``sd``) of it is."""
+        table = pd.concat([self.coefficients, self.standard_errors], axis=1)
+        if self.posterior is None:
+            table[["low", "high"]] = self.estimates[:, None] + np.outer(table["se"], ndtri(TAILS))
+        else:
+            table[["low", "high"]] = np.quantile(self.posterior.draws, TAILS, axis=(0, 1)).T
+            table = table.assign(r_hat=self.posterior.r_hat, effective_draws=self.posterior.effective_draws)
+        about = [
+            row
+            for part in (self.alpha, self.beta)
+            for row in [
+                (np.nan, np.nan, False),
+                *((*pair, each.log) for each in part for pair in zip(each.means, each.sds, strict=True)),
+            ]
+        ]
+        return table.join(pd.DataFrame(about, table.index, ["mean", "sd", "log"]))
+
+    def parameters(self, table: TableLike) -> pd.DataFrame:
+        """Each row's ``log_alpha`` and ``beta``; NaN if it lacks a covariate."""
+        table = as_table(table)
+        encoded = {each.name: each.encode(table) for each in (*self.alpha, *self.beta)}
+        alpha, beta = self.design(encoded, len(table))
+        found = np.column_stack([self.estimates[: len(alpha)] @ alpha, self.estimates[len(alpha) :] @ beta])
+        found[np.isnan(found).any(axis=1)] = np.nan
+        return pd.DataFrame(found, table.index, ["log_alpha", "beta"])
+
+    def design(self, encoded: Mapping[str, Floats], rows: int) -> tuple[Floats, Floats]:
+        alpha, beta = (
+            np.vstack([np.ones(rows), *(encoded[each.name] for each in part)]) for part in (self.alpha, self.beta)
+        )
+        return alpha, beta
+
+    def survival(self, table: TableLike, times: float | Sequence[float]) -> pd.DataFrame:
+        """Rows × times: the chance of no event by then. With delayed entry, for someone who had none on entry."""
+        moments, (table, *parts) = _checked_times("times", times), self._people(table)
+        log_alpha, beta, entry = (part[:, None] for part in parts)
+        exposed = cumulative_hazard(log_alpha, beta, entry, moments)
+        return pd.DataFrame(np.exp(-exposed), table.index, pd.Index(moments, name="time"))
+
+    def median_survival(self, table: TableLike) -> "pd.Series[float]":
+        """The time at which each row's `survival` is one half. Beyond the follow-up, that is an extrapolation."""
+        table, log_alpha, beta, entry = self._people(table)
+        return pd.Series(entry + median_remaining(log_alpha, beta, entry), table.index, name="median_survival")
+
+    def risk(self, table: TableLike) -> "pd.Series[float]":
+        """One number by which to rank people: their log hazard at the mean time of the events that were fitted."""
+        found = self.parameters(table)
+        return (found["log_alpha"] + found["beta"] * self.mean_event_time).rename("risk")
+
+    def concordance(self, table: TableLike) -> float:
+        """Harrell's C of `risk`, on a table that also has the columns of the outcome."""
+        table = as_table(table)
+        entry, time, event = self.outcome.read(table)
+        return concordance(time, event, self.risk(table), entry=entry)
+
+    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+        found = pd.concat([self.parameters(table), self.median_survival(table)], axis=1)
+        if horizon is not None:
+            entry = self.outcome.entries(table)
+            until = entry + _checked_times("horizon", horizon)
+            found["risk_by_horizon"] = -np.expm1(-cumulative_hazard(found["log_alpha"], found["beta"], entry, until))
+        return found
+
+    def _people(self, table: TableLike) -> tuple[pd.DataFrame, Floats, Floats, Floats]:
+        table = as_table(table)
+        log_alpha, beta = self.parameters(table).to_numpy().T
+        return table, log_alpha, beta, self.outcome.entries(table)
+
+    def plausible(self, count: int, seed: int) -> Floats:
+        """Draws × coefficients, from the posterior or from its normal approximation."""
+        random = generator(seed, "coefficients")
+        if self.posterior is None:
+            return (
+                self.estimates
+                + random.normal(size=(count, len(self.estimates))) @ np.linalg.cholesky(self.covariance).T
+            )
+        return np.asarray(random.choice(self.posterior.draws.reshape(-1, len(self.estimates)), count))
+
+    def summary(self) -> str:
+        """What was fitted, and the coefficients."""
+        return "\n".join(
+            [*self.notes(), "", self.table[["estimate", "se", "low", "high"]].to_string(float_format="{:.4g}".format)]
+        )
+
+    def notes(self) -> list[str]:
+        worst = sorted(self.missing, key=lambda name: -self.missing[name])[:4]
+        gaps = ", ".join(f"{name} {self.missing[name]:,}" for name in worst) + ", ..." * (
+            len(self.missing) > len(worst)
+        )
+        rows = f"{self.rows:,} rows with {self.events:,} events were used."
+        rows += f" {self.dropped:,} were dropped for missing values ({gaps})." * bool(self.dropped)
+        if (found := self.posterior) is None:
+            return [rows, f"Maximum likelihood: log-likelihood {self.log_likelihood:,.2f}, WAIC {self.waic:,.1f}."]
+        doubt = f", though {found.doubtful:,} people are too influential for it" * bool(found.doubtful)
+        return [
+            rows,
+            f"NUTS, {len(found.draws)} chains of {found.draws.shape[1]:,}: R-hat at most {found.r_hat.max():.3f}, "
+            f"{found.divergences} divergences. WAIC {self.waic:,.1f}; leave-one-out {found.loo:,.1f}{doubt}.",
+        ]
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.notes(), self.table.reset_index())
+
+    def __repr__(self) -> str:
+        return f"<GompertzFit: {len(self.estimates)} coefficients, {self.rows:,} rows, {self.events:,} events>"
+
+
+def fit_gompertz(
+    table: TableLike,
+    *,
+    time: str,
+    event: str,
+    alpha: Names = (),
+    beta: Names = (),
+    entry: str | None = None,
+    event_value: Any = None,
+    log: Names | bool = False,
+    categorical: Names = (),
+    inference: str = "mle",
+    prior: str = "hierarchical",
+    draws: int = 1000,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> GompertzFit:
+    """Fit a Gompertz hazard to right-censored times. A fit that does not converge raises `ConvergenceError`.
+
+    Args:
+        table: A row for each person. Rows with a missing value are dropped and counted.
+        time: The column with the time of the event or of censoring, in any unit.
+        event: The column that says which it was: 1 or 0, yes or no, true or false.
+        alpha: Columns that act on the baseline hazard. Text is taken as categories.
+        beta: Columns that act on the rate of aging.
+        entry: The column with the time at which each person came under observation, if that is not 0.
+        event_value: For any other coding, the value or values that mean an event. All others are censored.
+        log: Columns to take the logarithm of, or True for all that are positive and skewed.
+        categorical: Columns of numbers that are codes for categories.
+        inference: ``mle`` for maximum likelihood, or ``nuts`` for the paper's Bayesian model.
+        prior: For NUTS, ``hierarchical`` or ``lasso``.
+        draws: Of each of the four chains, after half as many for warming up.
+
+    >>> from netage import cohort
+    >>> table = cohort.simulate_gompertz().table
+    >>> fit = fit_gompertz(table, time="time", event="dead", alpha=["age", "sex"], beta="phosphate")
+    >>> list(fit.coefficients.index)
+    ['log_alpha0', 'alpha:age', 'alpha:sex=male', 'beta0', 'beta:phosphate']
+    """
+    table = as_table(table)
+    alpha, beta = find_all(table, alpha), find_all(table, beta)
+    people = People(table, Outcome.of(table, time, event, entry, event_value), [*alpha, *beta], log, categorical)
+    sampling = Sampling.checked(inference, prior, draws, seed)
+    if sampling is None:
+        return fit_rows(people, people.everyone, alpha, beta, None)
+    with workers(jobs):
+        return fit_rows(people, people.everyone, alpha, beta, sampling)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    prior: str
+    draws: int
+    seed: int
+
+    @classmethod
+    def checked(cls, inference: str, prior: str, draws: int, seed: int) -> "Sampling | None":
+        """None for maximum likelihood."""
+        (inference,), (prior,) = chosen("inference", [inference], INFERENCES), chosen("prior", [prior], PRIORS)
+        if inference == "mle":
+            if prior != PRIORS[0]:
+                raise InputError('Maximum likelihood has no prior. Give inference="nuts" with it.')
+            return None
+        check_installed()
+        return cls(prior, whole_number("draws", draws, 100, MAX_DRAWS), checked_seed(seed))
+
+
+def fit_rows(
+    people: People, rows: Bools, alpha: list[str], beta: list[str], sampling: Sampling | None, also: Iterable[str] = ()
+) -> GompertzFit:
+    """The fit to those of the rows that have all these columns, and the `also` ones."""
+    used, missing = people.complete([*alpha, *beta, *also], rows)
+    design, follow_up = people.columns.design(dict.fromkeys(alpha + beta), used), people.follow_up.of(used)
+    for names in (alpha, beta):
+        design.check_independent(names)
+    covariates = [tuple(design.covariates[name] for name in names) for names in (alpha, beta)]
+    (scaled, unit), terms = rescaled(follow_up), term_names(*covariates)
+    likelihood = Likelihood(design.matrix(alpha), design.matrix(beta), *scaled)
+    maximum = maximise(likelihood, terms)
+
+    # Back to the table's unit of time, in which each event's density is `unit` times lower.
+    stretch = np.where(np.arange(len(terms)) < len(likelihood.alpha), 1, 1 / unit)
+    shift, loss = np.log(unit) * (np.arange(len(terms)) == 0), float(follow_up.event.sum() * np.log(unit))
+    if sampling is None:
+        point, covariance, waic, drawn = (
+            maximum.point,
+            np.linalg.inv(maximum.information),
+            maximum.waic(likelihood),
+            None,
+        )
+    else:
+        drawn, waic = posterior(likelihood, maximum, terms, sampling.prior, sampling.draws, sampling.seed)
+        pooled = drawn.draws.reshape(-1, len(terms))
+        point, covariance = likelihood.at(pooled.mean(axis=0)), np.cov(pooled.T)
+        drawn = replace(drawn, draws=drawn.draws * stretch - shift, loo=drawn.loo + 2 * loss)
+    return GompertzFit(
+        people.outcome,
+        alpha=covariates[0],
+        beta=covariates[1],
+        estimates=point.coefficients * stretch - shift,
+        covariance=covariance * np.outer(stretch, stretch),
+        log_likelihood=point.value - loss,
+        waic=waic + 2 * loss,
+        rows=design.rows,
+        events=int(follow_up.event.sum()),
+        dropped=int(rows.sum()) - design.rows,
+        missing=missing,
+        mean_entry=float(follow_up.entry.mean()),
+        mean_event_time=float(follow_up.time @ follow_up.event / follow_up.event.sum()),
+        longest_time=float(follow_up.time.max()),
+        posterior=drawn,
+    )
+
+
+def term_names(alpha: Iterable[Covariate], beta: Iterable[Covariate]) -> list[str]:
+    """Those of the coefficients, in their order."""
+    parts = (
+        [f"{side}:{term}" for each in part for term in each.terms]
+        for side, part in {"alpha": alpha, "beta": beta}.items()
+    )
+    return ["log_alpha0", *next(parts), "beta0", *next(parts)]
+
+
+def _checked_times(name: str, given: Any) -> Floats:
+    times = np.atleast_1d(np.asarray(given, float))
+    if times.ndim > 1 or not ((times >= 0) & np.isfinite(times)).all():
+        raise InputError(f"{name} must be finite, and not negative.")
+    return times

@@ -1,0 +1,169 @@
+"""From a table to the hybrid model, its tables and its report."""
+
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Bools
+from netage.cohort.columns import SOURCE, Names, find_all
+from netage.cohort.folder import checksum, model_in_folder
+from netage.cohort.gompertz import checks
+from netage.cohort.gompertz.fit import GompertzFit, Sampling, fit_rows
+from netage.cohort.gompertz.network import GompertzNetwork
+from netage.cohort.gompertz.page import page
+from netage.cohort.gompertz.selection import HILL_CLIMBING, Selection, checked_method, select
+from netage.cohort.markers import Roles, people_with_roles
+from netage.cohort.people import People
+from netage.cohort.structure import checked_arcs, structure_of
+from netage.cohort.structure.resampling import NamedArcs, Settings, knowledge_of
+from netage.cohort.survival import Outcome
+from netage.cohort.tables import TableLike, as_table
+from netage.errors import InputError, whole_number
+from netage.io.files import FilePath
+from netage.jit import announce_compilation
+from netage.parallel import workers
+from netage.version import versions
+
+logger = logging.getLogger("netage")
+TABLES = "coefficients", "screen", "steps", "arcs", "what_if", "curves", "validation"
+_SHIFTS = -3, -2, -1, 1, 2, 3  # standard deviations
+_WHAT_IF = {"marker": str, "value": str, "sds": float, "effect": str, "change": float, "low": float, "high": float}
+_WHAT_IF |= {"median_before": float, "beyond_follow_up": bool}
+_MOST_FOLDS = 100
+
+
+def gompertz_network(
+    table: TableLike,
+    *,
+    time: str,
+    event: str,
+    markers: Names | None = None,
+    exclude: Names = (),
+    adjust: Names | None = None,
+    entry: str | None = None,
+    event_value: Any = None,
+    log: Names | bool = True,
+    categorical: Names = (),
+    selection: str = HILL_CLIMBING,
+    inference: str = "nuts",
+    draws: int = 1000,
+    algorithm: str = "iamb",
+    level: float = 0.05,
+    required: NamedArcs = (),
+    forbidden: NamedArcs = (),
+    bootstraps: int = 100,
+    folds: int = 5,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = False,
+    out: FilePath | None = None,
+    overwrite: bool = False,
+) -> GompertzNetwork:
+    """Screen the markers, choose those that act on α and β, fit them, and learn the network above them.
+
+    Args:
+        selection: The `method` of `select_markers`.
+        folds: For the held-out concordance, or 0 for none.
+        out: A folder for the tables, the model and the report. If it holds this very result, that is returned.
+        overwrite: Replace another result in `out`.
+
+    The other arguments are as for `select_markers`, `fit_gompertz` and `learn_structure`.
+    """
+    table, method = as_table(table), checked_method(selection)
+    sampling = Sampling.checked(
+        inference, "lasso" if (method, inference) == ("lasso", "nuts") else "hierarchical", draws, seed
+    )
+    learning = Settings(algorithm, level, bootstraps, seed)
+    if whole_number("folds", folds, 0, _MOST_FOLDS) == 1:
+        raise InputError("folds must be 2 or more, or 0 for no cross-validation.")
+    outcome = Outcome.of(table, time, event, entry, event_value)
+    people, roles = people_with_roles(table, outcome, markers, exclude, adjust, log, categorical)
+    arcs = {"required": checked_arcs(table, required), "forbidden": checked_arcs(table, forbidden)}
+    in_arcs = {name for arc in arcs["required"] for name in arc}
+    if outside := sorted(in_arcs - {*roles.background, *roles.markers}):
+        raise InputError(f"{outside[0]!r} is in a required arc, but is not among the markers.")
+    knowledge_of({name: [name] for name in (*roles.background, *in_arcs)}, roles.background, **arcs)  # fails early
+    settings = {
+        **{"outcome": asdict(outcome), "adjust": roles.background, "markers": roles.markers},
+        **{"log": sorted(people.columns.logged), "categorical": sorted(find_all(table, categorical))},
+        **{"selection": method, "inference": inference, "draws": draws, **asdict(learning), **arcs, "folds": folds},
+    }
+    settings = json.loads(json.dumps(settings, default=int))
+    record = {
+        "key": checksum(table, [*outcome.names, *roles.background, *roles.markers], settings),
+        "settings": settings,
+        "input": {"name": table.attrs.get(SOURCE), "sha256": table.attrs.get("sha256")},
+        "columns": [str(name) for name in table.columns],
+        "left_out": roles.left_out,
+        "versions": versions("statsmodels", *["jax", "numpyro"] * (sampling is not None)),
+    }
+    make = partial(_made, people, roles, sampling, learning, record, jobs, progress)
+    return make() if out is None else model_in_folder(out, "gompertz", record, TABLES, make, page, overwrite)
+
+
+def _made(
+    people: People,
+    roles: Roles,
+    sampling: Sampling | None,
+    learning: Settings,
+    record: dict[str, Any],
+    jobs: int | None,
+    progress: bool,
+) -> GompertzNetwork:
+    settings, everyone = record["settings"], people.everyone
+    required, forbidden = ([(a, b) for a, b in settings[kind]] for kind in ("required", "forbidden"))
+    with announce_compilation(), workers(jobs):
+        chosen = select(people, roles, everyone, settings["selection"], learning.seed)
+        logger.info("%d of %d markers passed the screen.", chosen.screen["passed"].sum(), len(roles.markers))
+        validation = checks.cross_validate(
+            people, roles, settings["selection"], settings["folds"], learning.seed, progress
+        )
+        nodes = sorted({*roles.background, *chosen.considered, *(name for arc in required for name in arc)})
+        used, _ = people.complete(nodes, everyone)
+        structure = structure_of(
+            people.columns, nodes, used, learning, roles.background, required, forbidden, progress, linear=True
+        )
+        logger.info("%s the chosen model.", "Fitting" if sampling is None else "Sampling")
+        fit = fit_rows(people, everyone, chosen.alpha, chosen.beta, sampling, nodes)
+        network = GompertzNetwork(
+            fit, structure, tuple(people.columns.design(nodes, used).covariates.values()), {}, record
+        )
+        what_if = pd.DataFrame(list(_what_if(network, roles)), columns=list(_WHAT_IF)).astype(_WHAT_IF)
+        curves = _curves(fit, people, used)
+    tables = _coefficients(fit, chosen), chosen.screen, chosen.steps, structure.arcs, what_if, curves, validation
+    return replace(network, tables=dict(zip(TABLES, tables, strict=True)))
+
+
+def _curves(fit: GompertzFit, people: People, used: Bools) -> pd.DataFrame:
+    return checks.curves(fit, people.table[used], people.follow_up.of(used))
+
+
+def _coefficients(fit: GompertzFit, chosen: Selection) -> pd.DataFrame:
+    owners = [
+        pair
+        for side, part in {"alpha": fit.alpha, "beta": fit.beta}.items()
+        for pair in [(side, ""), *((side, each.name) for each in part for _ in each.terms)]
+    ]
+    table = fit.table.reset_index().join(pd.DataFrame(owners, columns=["side", "marker"]))
+    return table.merge(chosen.margins, "left", ["side", "marker"])
+
+
+def _what_if(network: GompertzNetwork, roles: Roles) -> Iterator[dict[Any, Any]]:
+    """For the average person: each category, or each of the shifts that stays within the range that was seen."""
+    for each in network.covariates:
+        if each.name in roles.background:
+            continue
+        values: list[tuple[Any, float]] = [(level, np.nan) for level in each.levels]
+        if each.is_binary and not each.levels:
+            values = [(each.low, np.nan), (each.high, np.nan)]
+        elif not each.levels:
+            values = [(float(each.value_at(sds)), sds) for sds in _SHIFTS if each.span[0] <= sds <= each.span[1]]
+        for value, sds in values:
+            about = {"marker": each.name, "value": value if each.levels else f"{value:.6g}", "sds": sds}
+            yield from (about | row for row in network.what_if({each.name: value}).reset_index().to_dict("records"))

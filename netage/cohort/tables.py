@@ -1,0 +1,105 @@
+"""Reading a cohort's table: a row for each person or visit, under the user's own column names."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from netage.cohort.columns import SOURCE, Names, decimal_mark, interpret, is_gap
+from netage.cohort.errors import require
+from netage.errors import InputError
+from netage.io import bulk
+from netage.io.cells import as_name, as_number, column_key, is_number
+from netage.io.files import File, FilePath
+from netage.io.layout import read_table
+from netage.io.tables import Table
+
+TableLike: TypeAlias = "pd.DataFrame | FilePath"
+_READERS = {".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".sav": "read_sav"}
+
+
+def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] = (), text: Names = ()) -> pd.DataFrame:
+    """Read a table of people from text, Excel, Parquet, Stata, SAS or SPSS. Columns of numbers become floats.
+
+    Args:
+        path: Text may be compressed, and ``book.xlsx#Visits`` names a sheet.
+        missing: Further codes for a missing value, such as -9 or ``refused``.
+        text: Columns to leave as text, such as identifiers like ``007``.
+    """
+    file, verbatim = File(path), set(map(column_key, [text] if isinstance(text, str) else text))
+    if file.path.suffix.lower() in _READERS:
+        frame, comma = _from_statistics_program(file), False
+    else:
+        frame, comma = _from_text(read_table(file, rows_have_names=False), verbatim)
+    if frame.empty:
+        raise InputError(f"{file.source}: has no rows below its header. Check that it was saved whole.")
+    codes = [as_name(code) for code in ([missing] if isinstance(missing, str | int | float) else missing)]
+    columns = [
+        column.astype(object).map(as_name).replace("", np.nan)
+        if column_key(name) in verbatim
+        else _without(codes, column, comma)
+        for name, column in frame.items()
+    ]
+    table = pd.concat(columns, axis=1).dropna(how="all", ignore_index=True)
+    table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256}
+    return table
+
+
+def as_table(table: TableLike) -> pd.DataFrame:
+    """The DataFrame itself, or that of the file."""
+    return table if isinstance(table, pd.DataFrame) else read_cohort(table)
+
+
+def _without(codes: list[str], column: "pd.Series[Any]", comma: bool) -> "pd.Series[Any]":
+    values = interpret(column, missing=codes, decimal_comma=comma)
+    return pd.Series(np.asarray(values), name=column.name)
+
+
+def _from_statistics_program(file: File) -> pd.DataFrame:
+    require(f"Reading {file.source}", "pyreadstat")
+    import pyreadstat
+
+    try:
+        frame, about = getattr(pyreadstat, _READERS[file.path.suffix.lower()])(str(file.path))
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{file.source}: is damaged, or not what its extension says ({error}). Save it again."
+        ) from None
+    return pd.DataFrame(pyreadstat.set_value_labels(frame, about, formats_as_category=False))
+
+
+def _from_text(table: Table, verbatim: set[str]) -> tuple[pd.DataFrame, bool]:
+    """Its named columns, and whether its numbers have decimal commas."""
+    names = table.first.cells
+    if 2 * sum(map(is_number, names)) > len(names):
+        raise InputError(f"{table.source}, line {table.first.line}: has numbers. Add a row that names the columns.")
+    named = [place for place, name in enumerate(names) if name]
+    top = {place: [row.cells[place].strip() for row in table.top if place < len(row.cells)] for place in named}
+    marks = {place: decimal_mark(cells) for place, cells in top.items()}
+    comma = "," in marks.values() or (table.separator == ";" and "." not in marks.values())
+    if "," in marks.values() and (dotted := [names[place] for place in named if marks[place] == "thousands?"]):
+        raise InputError(
+            f"{table.source}: has decimal commas, but points in {dotted[0]!r}. Save it without thousands separators."
+        )
+    numeric = {
+        place: column_key(names[place]) not in verbatim
+        and all(as_number(cell) is not None or is_gap(cell) for cell in cells)
+        for place, cells in top.items()
+    }
+    columns = _in_bulk(table, numeric) or table.columns(named)
+    return pd.DataFrame(dict(enumerate(columns))).set_axis([names[place] for place in named], axis=1), comma
+
+
+def _in_bulk(table: Table, numeric: dict[int, bool]) -> list[Any]:
+    """Arrow converts the columns that begin as numbers. If one does not go on so, there are none."""
+    try:
+        whole = pa.concat_tables(
+            table.blocks({place: bulk.NUMBER if plain else bulk.TEXT for place, plain in numeric.items()})
+        )
+        columns = [each.to_numpy() if each.type == bulk.NUMBER else bulk.as_categories(each) for each in whole.columns]
+    except bulk.Irregular:
+        return []
+    table.check_ending(whole_rows=False)
+    return columns
