@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import netage
+from benchmarks.cohorts import COHORTS
 from benchmarks.comparisons import COMPARISONS, CORES, Workload
 from benchmarks.growth import growth_rows
 from benchmarks.reading import reading
@@ -14,7 +15,7 @@ DATA = Path(os.environ.get("NETAGE_REFERENCE", "../shared")) / "data"
 TRUTH = [DATA / "ground_truth" / name for name in ("genage_human.csv", "palmer_up.txt", "palmer_down.txt")]
 GO = [DATA / "go" / f"human_go_{kind}.gmt.gz" for kind in ("direct", "propagated")]
 GRAPHS = [DATA / "ppi" / name for name in ("hprd.tsv", "huri.txt", "string_2024.tsv.gz", "biogrid_2020.tsv.gz")]
-ROWS = COMPARISONS | SUPPLEMENTS | {"reading": reading}
+ROWS = COMPARISONS | SUPPLEMENTS | {"reading": reading} | COHORTS
 
 
 def show(cost):

@@ -53,7 +53,7 @@ def _downloads(folder, names):
 def api_reference():
     """Every public name, with its signature and docstring."""
     parts = ["# API reference\n\nMade from the docstrings by `make docs`."]
-    for module in (netage, netage.plot, netage.export):
+    for module in (netage, netage.plot, netage.export, netage.cohort, netage.cohort.plot):
         parts += [f"## {module.__name__}", *[inspect.getdoc(module)] * (module is not netage)]
         for name in sorted(module.__all__, key=str.lower):
             if callable(member := getattr(module, name)):
@@ -71,7 +71,8 @@ def _entry(name, member, level):
         yield f"`{name.rpartition('.')[2]}{inspect.Signature([each for each in given if each.name != 'self'])}`"
     yield from map(_markdown, (inspect.getdoc(function) or "").split("\n\n"))
     for inner, part in vars(member).items() if is_class else ():
-        if inner[0] != "_" and (inspect.isfunction(part) or hasattr(part, "fget") or hasattr(part, "func")):
+        is_method = inspect.isfunction(part) or hasattr(part, "fget") or hasattr(part, "func")
+        if inner[0] != "_" and is_method and part.__doc__:
             yield from _entry(f"{member.__name__}.{inner}", part, "####")
 
 

@@ -27,7 +27,14 @@ def outcomes(design, method, people, seed):
 def accuracy(rows):
     true, found = rows["true"], rows["found"]
     right = true == found
-    return pd.Series({"sensitivity": right[true].mean(), "specificity": right[~true].mean(), "PPV": right[found].mean(), "NPV": right[~found].mean()})
+    return pd.Series(
+        {
+            "sensitivity": right[true].mean(),
+            "specificity": right[~true].mean(),
+            "PPV": right[found].mean(),
+            "NPV": right[~found].mean(),
+        }
+    )
 
 
 def table(replicates=100, people=5000, method=METHODS, first_seed=0):

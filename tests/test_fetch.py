@@ -3,7 +3,11 @@
 import gzip
 import hashlib
 import json
+import os
 import runpy
+import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -97,7 +101,9 @@ def test_the_command_prints_the_paths_and_checks_the_names_first(server, tmp_pat
     assert (len(network.genes), network.notes) == (4, ())
 
 
-def test_the_papers_study_runs_from_downloads_to_tables(server, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def downloads(server):
+    """Puts a simulation on the server, in the formats of the sources."""
     simulation = netage.simulate(genes=80, ages=range(20, 90, 5), replicates=2, planted=10)
     values, ages, edges = (
         simulation.expression.values,
@@ -127,12 +133,30 @@ def test_the_papers_study_runs_from_downloads_to_tables(server, tmp_path, monkey
         ),
         "go.obo": "format-version: 1.2\ndata-version: releases/2024-01-17\n\n[Term]\nid: GO:0000001\nname: one\n",
     }
+    return simulation
+
+
+def test_the_papers_study_runs_from_downloads_to_tables(server, downloads, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     script = runpy.run_path(str(Path(__file__).parents[1] / "scripts/paper_study.py"))
     script["SETTINGS"].update(thresholds=4, permutations=2000)
     script["main"](server.mirror)
     result = netage.load_result("paper-result")
-    assert result.study.network.edges.equals(simulation.network.edges)
+    assert result.study.network.edges.equals(downloads.network.edges)
     assert list(result.supplements) == ["enrichment", "comparison", "candidates", "topology", "shuffling", "rewiring"]
     assert "from 14 donors" in capsys.readouterr().out
     assert json.loads(Path("data/ground_truth/go.obo.json").read_text())["release"] == "releases/2024-01-17"
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the script needs bash")
+def test_the_run_over_releases_goes_from_downloads_to_their_comparison(server, downloads, tmp_path):
+    edges = list(map(tuple, downloads.network.edges.to_numpy()))
+    names = ["9606.protein.physical.links.v12.0.txt.gz", "9606.protein.info.v12.0.txt.gz"]
+    server.files |= {name: gzip.compress(text.encode()) for name, text in zip(names, string(edges), strict=True)}
+    server.files["BIOGRID-MV-Physical-LATEST.tab3.zip"] = archived(biogrid(edges), "zip")
+    scripts = shutil.copytree(Path(__file__).parents[1] / "scripts", tmp_path / "scripts")
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    subprocess.run(
+        [scripts / "releases.sh"], env=os.environ | {"PATH": path, "NETAGE_MIRROR": server.mirror}, check=True
+    )
+    assert len((tmp_path / "releases-result/agreement.tsv").read_text().splitlines()) == 1 + 2 * 6

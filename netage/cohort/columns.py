@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -129,7 +130,7 @@ def _refuse_text(table: pd.DataFrame, name: str, cells: Cells) -> None:
 def as_levels(found: "Floats | Cells") -> Cells:
     """As categories in a fixed order, without letter case. Numbers come in their own order."""
     codes, distinct = pd.factorize(found, sort=isinstance(found, np.ndarray))
-    names = [as_name(each).casefold() for each in distinct]
+    names = list(map(_as_level, distinct))
     levels = names if isinstance(found, np.ndarray) else sorted(set(names))
     places = pd.Index(levels, dtype=object)
     return pd.Categorical.from_codes(np.append(places.get_indexer(pd.Index(names, dtype=object)), -1)[codes], places)
@@ -158,7 +159,11 @@ def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "even
     return np.asarray(np.array([*meaning, np.nan])[cells.codes])
 
 
+def _as_level(cell: Any) -> str:
+    return " ".join(unicodedata.normalize("NFKC", as_name(cell)).casefold().rstrip(".").split())
+
+
 def _as_code(cell: Any) -> str | float:
-    text = as_name(cell).casefold()
+    text = _as_level(cell)
     number = {"true": 1.0, "false": 0.0}.get(text, as_number(text))
     return text if number is None else number

@@ -1,5 +1,6 @@
 """From columns to standardised terms, in a way that is learnt once and repeated for new people."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,14 +50,18 @@ class Covariate:
         self._check_units(table, found, encoded[0])
         return encoded
 
-    def value_at(self, standardised: Floats | float) -> Floats:
-        """In the column's own units."""
-        plain = np.asarray(self.means[0] + self.sds[0] * standardised)
-        return np.exp(plain) if self.log else plain
+    def value_at(self, standardised: float) -> float:
+        """In the column's own units, to three digits of its distance from the mean."""
+        centre, value = (self.means[0] + self.sds[0] * each for each in (0, standardised))
+        centre, value = (math.exp(centre), math.exp(value)) if self.log else (centre, value)
+        return round(value, 2 - math.floor(math.log10(min(abs(value - centre), value if self.log else math.inf))))
+
+    def has_seen(self, standardised: float) -> bool:
+        """Whether it lies within the range of the training data."""
+        return bool(self._span[0] - 1e-9 <= standardised <= self._span[1] + 1e-9)
 
     @property
-    def span(self) -> Floats:
-        """The range seen in training, standardised."""
+    def _span(self) -> Floats:
         ends = np.array([[self.low, self.high]])
         return np.asarray(self._standardised(np.log(ends) if self.log else ends)[0])
 
@@ -64,7 +69,7 @@ class Covariate:
         return np.asarray((raw - np.array(self.means)[:, None]) / np.array(self.sds)[:, None])
 
     def _check_units(self, table: pd.DataFrame, found: Floats, encoded: Floats) -> None:
-        (low, high), count = self.span, int((~np.isnan(found)).sum())
+        (low, high), count = self._span, int((~np.isnan(found)).sum())
         far = _FAR_FOR_MANY if count >= _MANY else _FAR_FOR_FEW
         if 2 * ((encoded < low - far) | (encoded > high + far)).sum() > count:
             raise problem(

@@ -17,6 +17,7 @@ from netage.io.layout import read_table
 from netage.io.tables import Table
 
 TableLike: TypeAlias = "pd.DataFrame | FilePath"
+_MOST_HEADINGS = 5
 _READERS = {".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".sav": "read_sav"}
 
 
@@ -32,7 +33,7 @@ def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] 
     if file.path.suffix.lower() in _READERS:
         frame, comma = _from_statistics_program(file), False
     else:
-        frame, comma = _from_text(read_table(file, rows_have_names=False), verbatim)
+        frame, comma = _from_text(_below_headings(file), verbatim)
     if frame.empty:
         raise InputError(f"{file.source}: has no rows below its header. Check that it was saved whole.")
     codes = [as_name(code) for code in ([missing] if isinstance(missing, str | int | float) else missing)]
@@ -68,6 +69,18 @@ def _from_statistics_program(file: File) -> pd.DataFrame:
             f"{file.source}: is damaged, or not what its extension says ({error}). Save it again."
         ) from None
     return pd.DataFrame(pyreadstat.set_value_labels(frame, about, formats_as_category=False))
+
+
+def _below_headings(file: File) -> Table:
+    """A title with a comma, or a row that heads groups of columns, fills fewer cells than the names below it."""
+    table = read_table(file, rows_have_names=False)
+    for _ in range(_MOST_HEADINGS):
+        first, second = (list(filter(str.strip, row.cells)) for row in [table.first, *table.top, table.first][:2])
+        row_names = len(second) == len(first) + 1 and not table.first.cells[0]
+        if len(second) <= len(first) or row_names or any(map(is_number, second)):
+            break
+        table = read_table(file, rows_have_names=False, skip=table.top[0].line - 1)
+    return table
 
 
 def _from_text(table: Table, verbatim: set[str]) -> tuple[pd.DataFrame, bool]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from netage.errors import InputError
 from netage.source import Source
 
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+
 
 class Row(NamedTuple):
     """A row's cells, not yet stripped, and its line in the file."""
@@ -55,4 +57,4 @@ def body_rows(rows: Iterable[Row], margin: int, width: int, source: Source) -> I
 
 
 def is_comment(text: str) -> bool:
-    return text.startswith(("#", "!")) and not text.startswith("#N/A")
+    return text.startswith(("#", "!")) and not text.startswith(SPREADSHEET_ERRORS)

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from netage.cohort.gompertz import words
-from netage.cohort.gompertz.network import OBSERVATIONAL, GompertzNetwork
+from netage.cohort.gompertz.network import GompertzNetwork
 from netage.report.rendering import Section, page_of_tables
 
 _CURVES_SHOWN = 3
@@ -43,7 +43,7 @@ def page(network: GompertzNetwork) -> str:
             ),
         )
     ]
-    beyond = " The median lies beyond the follow-up, so these figures are extrapolations."
+    beyond = " Medians that lie beyond the follow-up, as some here do, are extrapolations; the time lived is not."
     sections = [
         Section("Effects", " ".join(words.findings(network)), _effects(tables["coefficients"]), effects),
         Section(
@@ -73,10 +73,10 @@ def page(network: GompertzNetwork) -> str:
         ),
         Section(
             "What if",
-            f"{OBSERVATIONAL} A direct change holds the other markers still, and a total one lets those downstream "
+            f"{words.OBSERVATIONAL} A direct change holds the other markers still, and a total one lets the rest "
             f"follow. Changes are in units of {fit.outcome.time!r}, with 95% intervals. The table has each marker's "
             "best value within one standard deviation." + beyond * bool(best["beyond_follow_up"].any()),
-            best.drop(columns="beyond_follow_up").assign(value=best["value"].map(_rounded)),
+            best.drop(columns="beyond_follow_up"),
             changes,
         ),
         Section("Inputs", " ".join(words.inputs(network)), _screen(tables["screen"])),
@@ -88,24 +88,20 @@ def page(network: GompertzNetwork) -> str:
 def best_changes(network: GompertzNetwork) -> pd.DataFrame:
     """For each marker, the nearby value with the greatest total gain; the greatest first."""
     near = network.tables["what_if"][~(network.tables["what_if"]["sds"].abs() > 1)]
-    shown = near.assign(shown=_with_interval(near, "change"))
-    total, direct = (shown[shown["effect"] == kind] for kind in ("total", "direct"))
-    best = total.sort_values("change", ascending=False, kind="stable").drop_duplicates("marker")
-    both = best.rename(columns={"shown": "total"}).merge(
-        direct[["marker", "value", "shown"]].rename(columns={"shown": "direct"})
+    total, direct = (near[near["effect"] == kind].reset_index(drop=True) for kind in ("total", "direct"))
+    shown = total[["marker", "value", "beyond_follow_up"]].assign(
+        **{
+            "median, direct": _with_interval(direct, "change", "low", "high"),
+            "median, total": _with_interval(total, "change", "low", "high"),
+            "time lived in the follow-up, total": _with_interval(total, "lived", "lived_low", "lived_high"),
+        }
     )
-    return both[["marker", "value", "direct", "total", "beyond_follow_up"]]
+    return shown.iloc[(-total["lived"]).argsort(kind="stable")].drop_duplicates("marker")
 
 
-def _with_interval(table: pd.DataFrame, column: str) -> list[str]:
-    return [f"{value:.3g} ({low:.3g} to {high:.3g})" for value, low, high in table[[column, "low", "high"]].to_numpy()]
-
-
-def _rounded(value: str) -> str:
-    try:
-        return f"{float(value):.4g}"
-    except ValueError:
-        return value
+def _with_interval(table: pd.DataFrame, *columns: str) -> list[str]:
+    rows = table[list(columns)].to_numpy()
+    return ["{:.3g} ({:.3g} to {:.3g})".format(*row) if row.any() else "none in the model" for row in rows]
 
 
 def _figures(column: "pd.Series[float]", form: str) -> "pd.Series[str]":
@@ -116,7 +112,8 @@ def _effects(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "term": table["term"],
-            "per standard deviation (95% interval)": _with_interval(table, "estimate"),
+            "verdict": table["verdict"],
+            "per standard deviation (95% interval)": _with_interval(table, "estimate", "low", "high"),
             "standard deviation": _figures(table["sd"], ".3g") + table["log"].map({True: " (of the log)", False: ""}),
             "WAIC without it": _figures(table["without"], "+.1f"),
             "WAIC with α and β swapped": _figures(table["swapped"], "+.1f"),

@@ -17,7 +17,8 @@ from netage.cohort.gompertz import checks
 from netage.cohort.gompertz.fit import GompertzFit, Sampling, fit_rows
 from netage.cohort.gompertz.network import GompertzNetwork
 from netage.cohort.gompertz.page import page
-from netage.cohort.gompertz.selection import HILL_CLIMBING, Selection, checked_method, select
+from netage.cohort.gompertz.selection import HILL_CLIMBING, checked_method, select
+from netage.cohort.gompertz.verdicts import coefficient_table
 from netage.cohort.markers import Roles, people_with_roles
 from netage.cohort.people import People
 from netage.cohort.structure import checked_arcs, structure_of
@@ -25,6 +26,7 @@ from netage.cohort.structure.resampling import NamedArcs, Settings, knowledge_of
 from netage.cohort.survival import Outcome
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, whole_number
+from netage.io.cells import as_name
 from netage.io.files import FilePath
 from netage.jit import announce_compilation
 from netage.parallel import workers
@@ -34,7 +36,7 @@ logger = logging.getLogger("netage")
 TABLES = "coefficients", "screen", "steps", "arcs", "what_if", "curves", "validation"
 _SHIFTS = -3, -2, -1, 1, 2, 3  # standard deviations
 _WHAT_IF = {"marker": str, "value": str, "sds": float, "effect": str, "change": float, "low": float, "high": float}
-_WHAT_IF |= {"median_before": float, "beyond_follow_up": bool}
+_WHAT_IF |= dict.fromkeys(("lived", "lived_low", "lived_high", "median_before"), float) | {"beyond_follow_up": bool}
 _MOST_FOLDS = 100
 
 
@@ -136,22 +138,12 @@ def _made(
         )
         what_if = pd.DataFrame(list(_what_if(network, roles)), columns=list(_WHAT_IF)).astype(_WHAT_IF)
         curves = _curves(fit, people, used)
-    tables = _coefficients(fit, chosen), chosen.screen, chosen.steps, structure.arcs, what_if, curves, validation
+    tables = coefficient_table(fit, chosen), chosen.screen, chosen.steps, structure.arcs, what_if, curves, validation
     return replace(network, tables=dict(zip(TABLES, tables, strict=True)))
 
 
 def _curves(fit: GompertzFit, people: People, used: Bools) -> pd.DataFrame:
     return checks.curves(fit, people.table[used], people.follow_up.of(used))
-
-
-def _coefficients(fit: GompertzFit, chosen: Selection) -> pd.DataFrame:
-    owners = [
-        pair
-        for side, part in {"alpha": fit.alpha, "beta": fit.beta}.items()
-        for pair in [(side, ""), *((side, each.name) for each in part for _ in each.terms)]
-    ]
-    table = fit.table.reset_index().join(pd.DataFrame(owners, columns=["side", "marker"]))
-    return table.merge(chosen.margins, "left", ["side", "marker"])
 
 
 def _what_if(network: GompertzNetwork, roles: Roles) -> Iterator[dict[Any, Any]]:
@@ -163,7 +155,7 @@ def _what_if(network: GompertzNetwork, roles: Roles) -> Iterator[dict[Any, Any]]
         if each.is_binary and not each.levels:
             values = [(each.low, np.nan), (each.high, np.nan)]
         elif not each.levels:
-            values = [(float(each.value_at(sds)), sds) for sds in _SHIFTS if each.span[0] <= sds <= each.span[1]]
+            values = [(each.value_at(sds), sds) for sds in _SHIFTS if each.has_seen(sds)]
         for value, sds in values:
-            about = {"marker": each.name, "value": value if each.levels else f"{value:.6g}", "sds": sds}
+            about = {"marker": each.name, "value": value if each.levels else as_name(value), "sds": sds}
             yield from (about | row for row in network.what_if({each.name: value}).reset_index().to_dict("records"))

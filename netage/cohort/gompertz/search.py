@@ -14,6 +14,7 @@ from netage.cohort.survival import FollowUp
 
 ALPHA, BETA = SIDES = "alpha", "beta"
 _SHORTLIST = 4
+_PRICE = 0.5  # of an effect, in WAIC: the smaller of two models that fit about equally is taken
 
 
 class Effect(NamedTuple):
@@ -27,6 +28,10 @@ class Candidate(NamedTuple):
     effects: frozenset[Effect]
     maximum: Maximum
     waic: float
+
+    @property
+    def cost(self) -> float:
+        return self.waic + _PRICE * len(self.effects)
 
 
 class Search:
@@ -80,7 +85,7 @@ class Search:
             promising = self._by_promise(model, free)
             for changes in (promising[:_SHORTLIST], promising[_SHORTLIST:]):
                 tried = filter(None, (self.change(model, effect) for effect in changes))
-                if (best := min(tried, key=lambda each: each.waic, default=model)).waic < model.waic:
+                if (best := min(tried, key=lambda each: each.cost, default=model)).cost < model.cost:
                     break
             else:
                 return
@@ -93,12 +98,14 @@ class Search:
         covariance = np.linalg.inv(model.maximum.information)
         left = information - information[:, inside] @ covariance @ information[inside]
 
-        def change_of_waic(effect: Effect) -> float:
+        def change_of_cost(effect: Effect) -> float:
             own = self.places[effect]
             if effect in model.effects:
                 own, values, spread, sign = np.searchsorted(inside, own), point.coefficients, covariance, 1
             else:
                 values, spread, sign = gradient, left, -1
-            return float(sign * (values[own] @ np.linalg.solve(spread[np.ix_(own, own)], values[own]) - 2 * len(own)))
+            return float(
+                sign * (values[own] @ np.linalg.solve(spread[np.ix_(own, own)], values[own]) - 2 * len(own) - _PRICE)
+            )
 
-        return sorted(free, key=change_of_waic)
+        return sorted(free, key=change_of_cost)

@@ -23,6 +23,7 @@ from netage.parallel import run_tasks, workers
 
 METHODS = HILL_CLIMBING, LASSO, UNIVARIATE = "hill-climbing", "lasso", "univariate"
 _LASSO_DRAWS = 1000
+_LENIENCE = 1  # in WAIC. Alone, a marker's effect is blurred by all the others', so a near miss passes too
 _SCREEN = {"marker": str, "rows": int, "events": int}
 _SCREEN |= {f"{side}{part}": float for side in SIDES for part in ("", "_se", "_waic")}
 _STEPS = {"step": int, "change": str, "side": str, "marker": str, "waic": float}
@@ -103,7 +104,7 @@ def select(people: People, roles: Roles, rows: Bools, method: str, seed: int) ->
     found = run_tasks(_screened, ((marker,) for marker in roles.markers), (people, roles.adjusted, rows))
     screen = pd.DataFrame(list(found), columns=list(_SCREEN)).astype(_SCREEN)
     improves = {side: screen[f"{side}_waic"] < 0 for side in SIDES}
-    screen["passed"] = improves[ALPHA] | improves[BETA]
+    screen["passed"] = screen[["alpha_waic", "beta_waic"]].min(axis=1) < _LENIENCE
     fitted = screen[[ALPHA, BETA]].notna().all(axis=1)
     considered = [*roles.adjusted, *screen["marker"][fitted if method == LASSO else screen["passed"]]]
     search, path = _search(people, considered, rows), []

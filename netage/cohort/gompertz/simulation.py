@@ -11,6 +11,7 @@ from netage.seeds import generator
 
 DESIGNS = ("physiology", "set1", "set2")
 _LOG_ALPHA, _BETA, _YEARS = -4.5, 0.083, 17.0
+_FRAILER = 1.0  # the log α of the physiology is higher, so that its median lies within the follow-up
 _MOST_PEOPLE = 10**7
 
 # The names are for reading the demo by. The effects are made up.
@@ -26,7 +27,7 @@ _ARCS = {
     "sodium": {},
 }
 _ON_ALPHA = {"age": 0.6, "sex": 0.15, "crp": 0.25, "calcification": 0.25, "blood_pressure": 0.15}
-_ON_BETA = {"phosphate": 0.025}
+_ON_BETA = {"phosphate": 0.02}
 _UNITS = {  # mean and standard deviation
     **{"age": (70, 6), "creatinine": (90, 14), "bmi": (27, 3.5), "glucose": (5.6, 0.7), "crp": (0.6, 0.8)},
     **{"phosphate": (1.1, 0.15), "calcification": (50, 10), "blood_pressure": (135, 16), "albumin": (42, 3)},
@@ -55,7 +56,7 @@ def simulate_gompertz(design: str = "physiology", *, people: int = 5000, seed: i
     Args:
         design: ``set1`` has 40 independent markers, of which nine act on α and three on β. ``set2`` has ten in a
             random network, of which four act on α and four on β, one on both. Their effects are drawn anew for each
-            seed. ``physiology`` has age, sex and nine named markers, with fixed effects.
+            seed. ``physiology`` has age, sex and nine named markers, with fixed effects and ``log α = −3.5``.
     """
     (design,), people = chosen("design", [design], DESIGNS), whole_number("people", people, 10, _MOST_PEOPLE)
     random = generator(seed, "gompertz", design)
@@ -81,7 +82,7 @@ def simulate_gompertz(design: str = "physiology", *, people: int = 5000, seed: i
     if design == "physiology":
         table = table.assign(**{name: mean + sd * table[name] for name, (mean, sd) in _UNITS.items()})
         table = table.assign(sex=np.where(table["sex"] > 0, "male", "female"), crp=np.exp(table["crp"]))
-    hazard, rate = np.exp(_LOG_ALPHA + markers @ alpha), _BETA + markers @ beta
+    hazard, rate = np.exp(_LOG_ALPHA + _FRAILER * (design == "physiology") + markers @ alpha), _BETA + markers @ beta
     with np.errstate(divide="ignore"):  # a falling hazard spares some for ever
         death = np.log1p(np.maximum(rate * random.exponential(size=people) / hazard, -1)) / rate
     table = table.assign(time=np.minimum(death, _YEARS), dead=(death < _YEARS).astype(int))

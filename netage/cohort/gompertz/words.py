@@ -1,58 +1,60 @@
 """What a Gompertz network says, in sentences."""
 
 import math
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import pandas as pd
+from netage.cohort.gompertz.verdicts import BASELINE, BOTH, EITHER, FADES, RATE, WEAK
 
 if TYPE_CHECKING:
     from netage.cohort.gompertz.network import GompertzNetwork
 
+OBSERVATIONAL = (
+    "This is a model of observational data. It assumes that the network is right, that its arcs are linear, and that "
+    "nothing unmeasured drives both a marker and survival. It does not show what a treatment would do."
+)
 _NAMED = 8
-CLEAR_MARGIN = 4  # of WAIC
 
 
-def _listed(names: Iterable[str]) -> str:
-    names = list(dict.fromkeys(names))
+def _listed(network: "GompertzNetwork", *verdicts: str) -> str:
+    """The markers with these verdicts, strongest first."""
+    rows = network.tables["coefficients"]
+    rows = rows[rows["verdict"].isin(verdicts)]
+    names = rows["marker"].iloc[(-(rows["estimate"] / rows["se"]).abs()).argsort()].unique()
     return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
 
 
-def _clear(network: "GompertzNetwork", side: str) -> pd.DataFrame:
-    """The chosen terms whose interval leaves out 0, strongest first."""
-    rows = network.tables["coefficients"].dropna(subset="without")
-    rows = rows[(rows["side"] == side) & (rows["low"] * rows["high"] > 0)]
-    return rows.iloc[(-(rows["estimate"] / rows["se"]).abs()).argsort()]
-
-
 def headline(network: "GompertzNetwork") -> str:
-    """A marker is tied to the rate of aging only if putting it in α instead fits clearly worse."""
-    alpha, beta = _clear(network, "alpha")["marker"], _clear(network, "beta")
-    rate = beta["marker"][~(beta["swapped"] < CLEAR_MARGIN)]
-    first = f"Baseline risk goes with {_listed(alpha)}." if len(alpha) else "No marker clearly goes with baseline risk."
-    second = (
-        f"The rate of aging goes with {_listed(rate)}."
-        if len(rate)
-        else "No marker clearly goes with the rate of aging."
+    """Only what would stand out among all the markers that were tried."""
+    alpha, beta, either = (
+        _listed(network, BASELINE, BOTH, FADES),
+        _listed(network, RATE, BOTH),
+        _listed(network, EITHER),
     )
-    return f"{first} {second}"
+    found = [
+        alpha and f"Baseline risk goes with {alpha}.",
+        beta and f"The rate of aging goes with {beta}.",
+        either and f"Either baseline risk or the rate of aging goes with {either}.",
+    ]
+    if not any(found):
+        return "No marker clearly goes with survival."
+    return " ".join(filter(None, [*found, "" if beta else "No marker clearly goes with the rate of aging."]))
 
 
 def findings(network: "GompertzNetwork") -> list[str]:
     """What qualifies the headline."""
-    beta, rate = _clear(network, "beta"), float(network.fit.coefficients["beta0"])
-    unsure, time = beta["marker"][beta["swapped"] < CLEAR_MARGIN], network.fit.outcome.time
-    return [
-        *[f"For {_listed(unsure)}, the data cannot tell an effect on the rate from one on the baseline."]
-        * bool(len(unsure)),
-        f"The average person's hazard doubles every {math.log(2) / rate:.3g} units of {time!r}."
-        if network.fit.table["low"]["beta0"] > 0
+    fading, weak, rate = _listed(network, FADES), _listed(network, WEAK), network.fit.table.loc["beta0"].to_dict()
+    lines = [
+        fading
+        and f"The effect of {fading} fades with time. That happens when a marker drifts from its measured value, or "
+        "the frailest die first, so it is no sign of slower aging.",
+        weak and f"Also in the model, but no stronger than chance could make one of so many markers: {weak}.",
+        f"The average person's hazard doubles every {math.log(2) / rate['estimate']:.3g} units of "
+        f"{network.fit.outcome.time!r}."
+        if rate["low"] > 0
         else "The average person's hazard does not clearly rise with time.",
-        "Markers were chosen on these same people, so the intervals are too narrow for weak effects: about one in "
-        "seven markers without any effect is chosen."
-        if network.record["settings"]["selection"] == "hill-climbing"
-        else "Markers were chosen on these same people, so the intervals are too narrow for weak effects.",
+        "The intervals take no account of the markers having been chosen on these same people.",
     ]
+    return list(filter(None, lines))
 
 
 def held_out(network: "GompertzNetwork") -> str:
@@ -92,18 +94,16 @@ def inputs(network: "GompertzNetwork") -> list[str]:
 def structure(network: "GompertzNetwork") -> str:
     """The size of the network, and how much of it is open."""
     found = network.structure
-    shaky = f" {(found.arcs['strength'] < 0.5).sum():,} are in fewer than half of {found.bootstraps:,} resamples."
+    steady = f" {(found.arcs['strength'] > 0.5).sum():,} of the edges are in most of {found.bootstraps:,} resamples."
     return (
         f"The network has {len(found.nodes):,} nodes and {len(found.arcs):,} edges. The data gives no direction to "
-        f"{(~found.arcs['directed']).sum():,} of them.{shaky * bool(found.bootstraps)}"
+        f"{(~found.arcs['directed']).sum():,} of them.{steady * bool(found.bootstraps)}"
     )
 
 
 def summary(network: "GompertzNetwork") -> str:
     """For a terminal."""
-    from netage.cohort.gompertz.network import OBSERVATIONAL
-
-    table = network.tables["coefficients"].set_index("term")[["estimate", "low", "high"]].rename_axis(None)
+    table = network.tables["coefficients"].set_index("term")[["estimate", "low", "high", "verdict"]].rename_axis(None)
     parts = [[headline(network), *findings(network)], [table.to_string(float_format="{:.3g}".format)]]
     parts += [[held_out(network), structure(network)], inputs(network), [OBSERVATIONAL]]
     return "\n\n".join("\n".join(lines) for lines in parts)

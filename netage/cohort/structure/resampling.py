@@ -25,7 +25,7 @@ ALGORITHMS: dict[str, Callable[[Learner], Pattern]] = {
     "ic": Learner.ic,
     "ges": lambda learner: ges(learner.evidence, learner.knowledge),
 }
-MAX_VARIABLES, MAX_BOOTSTRAPS = 300, 10_000
+MAX_VARIABLES, MAX_BOOTSTRAPS = 300, 2000
 NamedArcs = Iterable[tuple[str, str]]
 _ARCS = {"from": str, "to": str, "directed": bool, "strength": float, "direction": float, "effect": float}
 _DRAWS = {"draw": int, "from": str, "to": str, "effect": float}
