@@ -17,7 +17,7 @@ FILE = """
 methods = ["induced", "netwalk-star"]
 [settings]
 thresholds = 4
-permutations = 20000
+permutations = 2e4
 [networks]
 old = "old.tsv"
 mid = { file = "mid.tsv", columns = [1, 2] }
@@ -142,6 +142,10 @@ def test_a_users_own_table_is_never_replaced(file):
         ("thresholds = 4", 'thresholds = "four"', "settings.thresholds: Input should be a valid integer"),
         ('"induced"', '"inducd"', "Unknown method 'inducd'"),
         ("old =", '"../up" =', "cannot name a folder"),
+        ("old =", "biogrid_3.5 =", "Write biogrid_3_5"),
+        ("[expression.tissue]", "[expression]", "each needs a name"),
+        ("known =", 'out = "here"\nknown =', "out belongs above the first table"),
+        ("thresholds = 4", "level = 5", "settings.level: Input should be less than 1"),
         ("old =", "NEW =", "differ only in letter case"),
         ('"old.tsv"', "old.tsv", r"is not TOML in UTF-8 .*line 7"),
     ],

@@ -91,6 +91,8 @@ def spoilt(table, name, value, row=250):
         (lambda t: spoilt(t, "age", np.inf), "'age' is 'inf' in row 251"),
         (lambda t: t.assign(dead=0), "no event in 'dead' among the 294 complete rows"),
         (lambda t: t.assign(crp=np.nan), "'crp' is missing in 300 rows"),
+        (lambda t: t.assign(dead=t["dead"].where(t["dead"] == 1)), "'dead' is blank in 1.. of the 300 rows"),
+        (lambda t: t.assign(id=t.index // 3), "300 rows have only 100 values of 'id'"),
         (lambda t: t.assign(age=70), "'age' is constant"),
         (lambda t: t.assign(age=3 * (t["sex"] == "male")), "'age', 'sex=male' are collinear"),
         (lambda t: t.assign(sex=[f"p{row}" for row in t.index]), "300 categories"),
@@ -125,6 +127,9 @@ def test_new_people_in_other_units_or_categories_are_refused(table):
         fit.median_survival(table.assign(age=12 * table["age"]))
     with pytest.raises(netage.InputError, match=r"'sex' is 'm' in row 251\. The model knows only 'female', 'male'"):
         fit.median_survival(spoilt(table, "sex", "M"))
+    coded = table.assign(sex=1 + (table["sex"] == "male"))
+    with pytest.raises(netage.InputError, match="The model knows only '1', '2'"):
+        cohort.fit_gompertz(coded, **MODEL).median_survival(coded.assign(sex=coded["sex"] - 1))
     assert fit.median_survival(table[["crp", "sex", "age"]]).isna().equals(table["crp"].isna())
 
 

@@ -55,7 +55,7 @@ def test_the_screen_and_the_climb_equal_fitting_every_candidate():
 
 def test_the_lasso_under_the_laplace_approximation_chooses_as_nuts_does(table):
     markers = ["crp", "phosphate", "sodium"]
-    chosen = cohort.select_markers(table, **OUTCOME, markers=markers, adjust=[], method="lasso")
+    chosen = cohort.select_markers(table, **OUTCOME, markers=markers, exclude=["age", "sex"], method="lasso")
     rows = cohort.fit_gompertz(
         table, **OUTCOME, alpha=markers, beta=markers, log=True, inference="nuts", prior="lasso"
     ).table
@@ -129,6 +129,15 @@ def test_an_effect_that_fades_is_not_called_slower_aging():
     assert "No marker clearly goes with the rate of aging" in summary
 
 
+def test_an_effect_that_grows_with_age_is_one_on_the_rate():
+    random = np.random.default_rng(0)
+    marker, entry = random.normal(size=20_000), random.uniform(45, 75, 20_000)
+    rate, hazard = 0.09 + 0.02 * marker, np.exp(-9.5 + 0.09 * entry + 0.02 * (entry - 40) * marker)
+    span = np.log1p(rate * random.exponential(size=20_000) / hazard) / rate
+    table = pd.DataFrame({"marker": marker, "age": entry, "time": entry + np.minimum(span, 15), "dead": span < 15})
+    assert "The rate of aging goes with marker" in cohort.gompertz_network(table, **QUICK, entry="age").summary()
+
+
 def test_noise_gives_no_finding_even_if_nothing_passes(table, tmp_path):
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(len(table), 20))).join(table[["time", "dead"]])
     found = cohort.gompertz_network(noise, **QUICK)
@@ -144,7 +153,7 @@ def test_age_can_be_the_time_scale(truth):
     assert not found.fit.coefficients.index.str.contains("age").any()
     assert found.fit.coefficients["beta0"] == pytest.approx(0.083, abs=0.008)
     assert found.tables["curves"].eval("abs(fitted - kaplan_meier) <= 3 * se + 0.01").all()
-    young, old = (found.what_if({"crp": 1}, person={"age": age})["median_before"]["total"] for age in (0, 12))
+    young, old = (found.what_if({"crp": 1}, person={"AGE": age})["median_before"]["total"] for age in (0, 12))
     assert young > 1.5 * old
 
 
@@ -161,13 +170,17 @@ def test_an_untidy_table(table):
         cause=np.where(table["dead"], "heart", None),
         site=pd.cut(table["crp"], [0, 1, 3, 999], labels=["north", "south", "east"]),
         smoker=np.where(table["calcification"] + random.normal(0, 9, len(table)) > 55, "yes", "no"),
-        rare=np.where((table["dead"] == 0) & (table.index % 40 == 0), "z", "a"),
+        race=table.index % 3,
         bmi=table["bmi"].mask(table.index % 10 == 0),
         phosphate=table["phosphate"].mask(table.index < 30),
     )
     found = cohort.gompertz_network(untidy, **QUICK)
     assert list(found.record["left_out"]) == ["SEQN", "cause"]
-    assert "No finite estimate exists for rare" in found.summary()
+    assert "race" not in found.record["could_be_codes"]
+    with pytest.raises(netage.InputError, match="nobody whose 'smoker' is 'pipe' has an event"):
+        cohort.gompertz_network(
+            untidy.assign(smoker=untidy["smoker"].mask(table.index == table["dead"].idxmin(), "pipe")), **QUICK
+        )
     assert (found.fit.missing["phosphate"], found.fit.rows + found.fit.dropped) == (30, len(table))
     assert found.tables["screen"].set_index("marker")["rows"][["bmi", "crp"]].tolist() == [1080, 1200]
     assert set(found.tables["what_if"].query("marker == 'smoker'")["value"]) == {"no", "yes"}
@@ -248,8 +261,25 @@ def test_the_commands(command, table, tmp_path, monkeypatch, open_page):
         == 0
     )
     written = pd.read_csv(scores, sep="\t", dtype={"id": str})
+    assert (
+        "is one of the inputs"
+        in command("cohort", "score", str(tmp_path / "out"), str(file), f"--out={file}", "--overwrite")[2]
+    )
     assert written["id"][12] == "00012"
     assert written["risk_by_horizon"].mean() == pytest.approx(table.eval("dead == 1 and time < 10").mean(), abs=0.02)
+
+
+def test_codes_for_missing_values_hold_for_new_people_too(command, table, tmp_path):
+    table.assign(bmi=table["bmi"].mask(table.index < 3, 17)).to_csv(file := tmp_path / "t.csv", index=False)
+    options = ["--event=dead", "--inference=mle", "--bootstraps=0", "--folds=0", "--adjust=bmi", "--missing=bmi=17"]
+    assert (
+        "3 were dropped for missing values (bmi 3)"
+        in command("cohort", "gompertz", str(file), *options, f"--out={tmp_path / 'out'}")[1]
+    )
+    assert (
+        "3 have no score"
+        in command("cohort", "score", str(tmp_path / "out"), str(file), f"--out={tmp_path / 's.tsv'}")[1]
+    )
 
 
 def test_the_demo_finds_what_was_planted(command, tmp_path):

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 
@@ -21,6 +21,8 @@ def _beside_the_file(path: str, info: ValidationInfo) -> str:
 
 
 def _folder_names(named: dict[str, Any]) -> dict[str, Any]:
+    if "file" in named:
+        raise ValueError("each needs a name, as in [expression.cortex] or [networks.hprd]")
     if unfit := [name for name in named if not _NAME.fullmatch(name) or name in _TAKEN]:
         raise ValueError(
             f"{examples(unfit)} cannot name a folder and a column. Use another, of letters, digits, - and _"
@@ -30,10 +32,22 @@ def _folder_names(named: dict[str, Any]) -> dict[str, Any]:
     return named
 
 
+def _set_names(named: dict[str, Any]) -> dict[str, Any]:
+    if astray := named.keys() & BatchFile.model_fields:
+        raise ValueError(f"the key {min(astray)} belongs above the first table")
+    return named
+
+
+def _whole(given: Any) -> Any:
+    return int(given) if isinstance(given, float) and given.is_integer() else given
+
+
+Count = Annotated[int, BeforeValidator(_whole), Field(gt=0)]
 File = Annotated[str, AfterValidator(_beside_the_file)]
 OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 Input = Annotated[Item, BeforeValidator(lambda given: given if isinstance(given, dict) else {"file": given})]
 Named = Annotated[dict[str, Item], Field(min_length=1), AfterValidator(_folder_names)]
+Sets = Annotated[dict[str, File], AfterValidator(_set_names)]
 
 
 class _Table(BaseModel):
@@ -70,13 +84,13 @@ class Settings(_Table):
     ids: OneOrMore[File] | None = None
     species: str | int | None = None
     orthologs: File | None = None
-    grouping: str | None = None
-    max_groups: int | None = None
-    age_transform: str | None = None
-    thresholds: int | None = None
+    grouping: Literal["balanced", "age"] | None = None
+    max_groups: Count | None = None
+    age_transform: Literal["log", "rank"] | None = None
+    thresholds: Count | None = None
     centralities: OneOrMore[str] | None = None
-    permutations: int | None = None
-    level: float | None = None
+    permutations: Count | None = None
+    level: Annotated[float, Field(gt=0, lt=1)] | None = None
     seed: int | None = None
     restart: dict[str, float] = {}
 
@@ -86,8 +100,8 @@ class BatchFile(_Table):
     methods: OneOrMore[str] = list(METHODS)
     networks: Named[Input[NetworkInput]]
     expression: Named[Input[ExpressionInput]]
-    truth: dict[str, File] = {}
-    negative_control: dict[str, File] = {}
+    truth: Sets = {}
+    negative_control: Sets = {}
     settings: Settings = Settings()
 
 
@@ -121,5 +135,7 @@ def _problem(kind: str, place: tuple[int | str, ...], message: str) -> str:
     known = list(_TABLES.get(str(place[0]), BatchFile).model_fields)
     if homes := [name for name, table in _TABLES.items() if place[-1] in table.model_fields]:
         return f"the key {key} belongs {f'under [{homes[-1]}]' if homes[0] else 'above the first table'}"
+    if len(place) == 3 and str(place[-1])[:1].isdigit():
+        return f"{key} has a dot in its name, which TOML takes for a table. Write {place[1]}_{place[2]}"
     near = difflib.get_close_matches(str(place[-1]), known, 1)
     return f"the key {key} is unknown. " + (f"The nearest is {near[0]}" if near else f"There are {', '.join(known)}")

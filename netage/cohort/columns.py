@@ -17,9 +17,9 @@ SOURCE = "source"  # in a DataFrame's attrs
 Names = str | Iterable[str]
 _SAS_GAP = re.compile(r"\.[a-z_]?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-_FLAGS = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
 _ROLES = {
     "age": re.compile(r"(baseline)?age(at)?(baseline|entry|exam|recruitment)?(in)?(y|yrs|years|months|weeks|days)?"),
+    "nominal": re.compile("race|ethnicity|ethnicgroup|site|cent(er|re)|region|country|strain|batch"),
     "sex": re.compile(r"sex|gender|(is)?(fe)?male"),
 }
 
@@ -58,7 +58,7 @@ def find_all(table: pd.DataFrame, names: Names) -> list[str]:
 
 
 def with_role(names: Iterable[str], role: str) -> list[str]:
-    """Those of the names that say ``age``, or ``sex``."""
+    """Those of the names that say ``age``, ``sex``, or something ``nominal`` whose numbers can only be codes."""
     return [name for name in names if _ROLES[role].fullmatch(column_key(name))]
 
 
@@ -130,40 +130,11 @@ def _refuse_text(table: pd.DataFrame, name: str, cells: Cells) -> None:
 def as_levels(found: "Floats | Cells") -> Cells:
     """As categories in a fixed order, without letter case. Numbers come in their own order."""
     codes, distinct = pd.factorize(found, sort=isinstance(found, np.ndarray))
-    names = list(map(_as_level, distinct))
+    names = list(map(as_level, distinct))
     levels = names if isinstance(found, np.ndarray) else sorted(set(names))
     places = pd.Index(levels, dtype=object)
     return pd.Categorical.from_codes(np.append(places.get_indexer(pd.Index(names, dtype=object)), -1)[codes], places)
 
 
-def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "event") -> Floats:
-    """1 or 0 for each row, or NaN. Only 0/1, yes/no and true/false need no `value` to say what 1 is."""
-    found = cells_of(table, name)
-    if value is None and isinstance(found, np.ndarray) and ((found == 0) | (found == 1) | np.isnan(found)).all():
-        return found
-    cells = as_levels(found)
-    levels = list(cells.categories)
-    if value is None:
-        if set(levels) - _FLAGS.keys():
-            raise problem(
-                table,
-                f"{name!r} holds {examples(levels, 6)}, and not 0/1, yes/no or true/false. Say which is the {option}: "
-                f"--{option}-value ({option}_value= in Python).",
-            )
-        meaning = [_FLAGS[level] for level in levels]
-    else:
-        wanted = [_as_code(each) for each in (value if isinstance(value, list | tuple | set) else [value])]
-        if absent := set(wanted) - set(map(_as_code, levels)):
-            raise problem(table, f"{name!r} is never {examples(map(as_name, absent))}. It holds {examples(levels, 6)}.")
-        meaning = [float(_as_code(level) in wanted) for level in levels]
-    return np.asarray(np.array([*meaning, np.nan])[cells.codes])
-
-
-def _as_level(cell: Any) -> str:
+def as_level(cell: Any) -> str:
     return " ".join(unicodedata.normalize("NFKC", as_name(cell)).casefold().rstrip(".").split())
-
-
-def _as_code(cell: Any) -> str | float:
-    text = _as_level(cell)
-    number = {"true": 1.0, "false": 0.0}.get(text, as_number(text))
-    return text if number is None else number

@@ -12,11 +12,11 @@ from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns
 from netage.cohort.columns import problem, refuse_rows
 from netage.errors import examples
-from netage.io.cells import Cells
+from netage.io.cells import Cells, as_name
 
 MAX_LEVELS = 50
 _COLLINEAR = 1e-6  # the share of a term's variance that the others leave
-_SKEWED = 1.0
+_SKEWED, _FEW = 1.0, 10
 _FAR_FOR_MANY, _FAR_FOR_FEW, _MANY = 2, 10, 5  # standard deviations beyond the training range; rows
 
 
@@ -37,24 +37,40 @@ class Covariate:
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
 
-    def encode(self, table: pd.DataFrame) -> Floats:
-        """Terms × rows, with NaN where the value is missing."""
+    def read(self, table: pd.DataFrame) -> Any:
+        """The column's numbers or categories in a new table, provided that they are like those of training."""
         if self.levels:
             cells = columns.as_levels(columns.cells_of(table, self.name))
-            known = cells.set_categories(self.levels)
-            unknown = (known.codes < 0) & (cells.codes >= 0)
-            refuse_rows(table, unknown, self.name, cells, f". The model knows only {examples(self.levels, 8)}.")
-            return self._standardised(_indicators(known))
+            self.refuse_unknown(table, ~cells.isin(self.levels) & (cells.codes >= 0), cells, self.levels)
+            return cells
         found = columns.numbers(table, self.name)
-        encoded = self._standardised(_logged(table, self.name, found) if self.log else found[None])
-        self._check_units(table, found, encoded[0])
-        return encoded
+        if self.is_binary:
+            third = (found != self.low) & (found != self.high) & ~np.isnan(found)
+            self.refuse_unknown(table, third, found, map(as_name, (self.low, self.high)))
+        self._check_units(
+            table, found, self._standardised(_logged(table, self.name, found) if self.log else found[None])[0]
+        )
+        return found
+
+    def refuse_unknown(self, table: pd.DataFrame, unknown: Bools, found: Any, known: Iterable[str]) -> None:
+        refuse_rows(table, unknown, self.name, found, f". The model knows only {examples(known, 8)}.")
+
+    def terms_of(self, found: Any) -> Floats:
+        """Terms × rows, with NaN for a missing value or an unknown category."""
+        if self.levels:
+            return self._standardised(_indicators(found.set_categories(self.levels)))
+        return self._standardised((np.log(found) if self.log else found)[None])
+
+    def encode(self, table: pd.DataFrame) -> Floats:
+        """The terms of a new table."""
+        return self.terms_of(self.read(table))
 
     def value_at(self, standardised: float) -> float:
-        """In the column's own units, to three digits of its distance from the mean."""
+        """In the column's own units, to three digits of its distance from the mean, and within the range."""
         centre, value = (self.means[0] + self.sds[0] * each for each in (0, standardised))
         centre, value = (math.exp(centre), math.exp(value)) if self.log else (centre, value)
-        return round(value, 2 - math.floor(math.log10(min(abs(value - centre), value if self.log else math.inf))))
+        digits = 2 - math.floor(math.log10(min(abs(value - centre), value if self.log else math.inf)))
+        return min(max(round(value, digits), self.low), self.high)
 
     def has_seen(self, standardised: float) -> bool:
         """Whether it lies within the range of the training data."""
@@ -91,20 +107,22 @@ class Columns:
         self, table: pd.DataFrame, names: Iterable[str], log: columns.Names | bool, categorical: columns.Names
     ) -> None:
         self.table, coded = table, columns.find_all(table, categorical)
-        self._values = {name: self._read(name, name in coded) for name in names}
-        numeric = {name: found for name, found in self._values.items() if isinstance(found, np.ndarray)}
+        self.values = {name: self._read(name, name in coded) for name in names}
+        numeric = {name: found for name, found in self.values.items() if isinstance(found, np.ndarray)}
         if isinstance(log, bool):
             # The logarithm of age would bend the very line that Gompertz found straight.
             free = [name for name in numeric if log and not columns.with_role([name], "age")]
             self.logged = [name for name in free if _wants_log(numeric[name][self.present(name)])]
         else:
-            self.logged = [name for name in columns.find_all(table, log) if name in self._values]
+            self.logged = [name for name in columns.find_all(table, log) if name in self.values]
         if text := [name for name in self.logged if name not in numeric]:
             raise problem(table, f"{examples(text)} holds categories, which have no logarithm.")
 
     def _read(self, name: str, coded: bool) -> Any:
         found = (columns.cells_of if coded else columns.values)(self.table, name)
-        if isinstance(found, np.ndarray) and not coded:
+        if isinstance(found, np.ndarray) and not (
+            coded or (columns.with_role([name], "nominal") and _are_few_integers(found))
+        ):
             return found
         cells = columns.as_levels(found)
         if len(cells.categories) > MAX_LEVELS:
@@ -115,9 +133,15 @@ class Columns:
             )
         return cells
 
+    def could_be_codes(self) -> list[str]:
+        """The columns of a few whole numbers, which are taken as quantities."""
+        return [
+            name for name, found in self.values.items() if isinstance(found, np.ndarray) and _are_few_integers(found)
+        ]
+
     def present(self, name: str) -> Bools:
         """Whether each row has a value."""
-        return np.asarray(~pd.isna(self._values[name]))
+        return np.asarray(~pd.isna(self.values[name]))
 
     def complete(self, names: Iterable[str], rows: Bools) -> Bools:
         """Those of the rows that have a value in all these columns."""
@@ -125,22 +149,22 @@ class Columns:
 
     def familiar(self, covariates: Iterable[Covariate], rows: Bools) -> Bools:
         """Those of the rows that are in no category unknown to these covariates."""
-        known = (self._values[each.name].isin(each.levels) for each in covariates if each.levels)
+        known = (self.values[each.name].isin(each.levels) for each in covariates if each.levels)
         return np.asarray(np.logical_and.reduce([rows, *known]))
 
     def is_constant(self, name: str, rows: Bools) -> bool:
         """Whether it has fewer than two values in these rows."""
-        found = self._values[name]
+        found = self.values[name]
         kept = (found if isinstance(found, np.ndarray) else found.codes)[rows & self.present(name)]
         return bool((kept == kept[:1]).all())
 
     def codes(self, name: str, rows: Bools) -> Ints:
         """The numbers of the categories in these rows."""
-        return np.asarray(self._values[name][rows].remove_unused_categories().codes, np.int8)
+        return np.asarray(self.values[name][rows].remove_unused_categories().codes, np.int8)
 
     def learn(self, name: str, rows: Bools) -> tuple[Covariate, Floats]:
         """The covariate, and its terms × these rows, which all have a value."""
-        found = self._values[name]
+        found = self.values[name]
         if self.is_constant(name, rows):
             raise problem(self.table, f"{name!r} is constant in the {rows.sum():,} rows that are used. Leave it out.")
         if isinstance(found, np.ndarray):
@@ -206,6 +230,13 @@ def _indicators(cells: Cells) -> Floats:
 def _logged(table: pd.DataFrame, name: str, found: Floats) -> Floats:
     refuse_rows(table, found <= 0, name, found, ", but its logarithm is taken. Give a positive value, or none.")
     return np.log(found)[None]
+
+
+def _are_few_integers(found: Floats) -> bool:
+    whole = np.nan_to_num(found[:100]) % 1 == 0  # spares the sorting for most columns
+    return bool(
+        whole.all() and 2 < len(distinct := np.unique(found[~np.isnan(found)])) <= _FEW and not (distinct % 1).any()
+    )
 
 
 def _wants_log(found: Floats) -> bool:

@@ -9,35 +9,53 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from netage.cohort.columns import cells_of
-from netage.cohort.models import load_model
-from netage.cohort.stored import FILE
+from netage.cohort.columns import SOURCE, cells_of
+from netage.cohort.stored import FILE, Findings
 from netage.errors import InputError
 from netage.io.files import FilePath, as_path
+from netage.report.rendering import page_of_tables
 from netage.result.bundle import Bundle
-from netage.version import __version__
+from netage.version import __version__, versions
 
-Made = TypeVar("Made", bound=Any)
-
-
-def checksum(table: pd.DataFrame, names: Iterable[str], settings: Mapping[str, Any]) -> str:
-    """Of these columns as read, the settings and netage's version."""
-    digest = hashlib.sha256(json.dumps([__version__, settings], sort_keys=True).encode())
-    for name in names:
-        digest.update(pd.util.hash_array(np.asarray(cells_of(table, name))).tobytes())
-    return digest.hexdigest()
+Made = TypeVar("Made", bound=Findings)
+_TITLES = {"gompertz": "Gompertz network", "snps": "SNP selection", "screening": "screening", "risk": "absolute risk"}
 
 
-def model_in_folder(
-    out: FilePath,
+def checksum(table: pd.DataFrame, names: Iterable[str]) -> str:
+    """Of these columns as read."""
+    return hashlib.sha256(
+        b"".join(pd.util.hash_array(np.asarray(cells_of(table, name))).tobytes() for name in names)
+    ).hexdigest()
+
+
+def record_of(table: pd.DataFrame, data: str, settings: Mapping[str, Any], *libraries: str) -> dict[str, Any]:
+    """What a model was made from. Its ``key`` covers the checksum of the `data`, the settings and netage's version."""
+    text = json.dumps(settings, sort_keys=True, default=lambda number: number.item())
+    return {
+        "key": hashlib.sha256(f"{__version__}{data}{text}".encode()).hexdigest(),
+        "settings": json.loads(text),
+        "input": {
+            "name": table.attrs.get(SOURCE),
+            "sha256": table.attrs.get("sha256"),
+            "missing": table.attrs.get("missing", []),
+        },
+        "versions": versions(*libraries),
+    }
+
+
+def kept_in(
+    out: FilePath | None,
     name: str,
     record: Mapping[str, Any],
     tables: Iterable[str],
     make: Callable[[], Made],
-    page: Callable[[Made], str],
     overwrite: bool,
 ) -> Made:
     """The model with this record's ``key``: from the folder if it is there, and otherwise made and put there."""
+    from netage.cohort.models import load_model
+
+    if out is None:
+        return make()
     bundle = Bundle(as_path(out), name, (*(f"{table}.tsv" for table in tables), FILE))
     with bundle.claim() as work:
         if (stored := bundle.record()) and not overwrite:
@@ -50,5 +68,6 @@ def model_in_folder(
                 logging.getLogger("netage").info("%s already holds this result.", out)
                 return load_model(out)  # type: ignore[no-any-return]
         model = make()
-        bundle.write(work, record, [*model.tables.values(), model.as_record()], page(model))
+        page = page_of_tables(f"netage: {_TITLES[name]}", model.headline(), model.sections())
+        bundle.write(work, model.record, [*model.tables.values(), model.as_record()], page)
     return model

@@ -10,6 +10,7 @@ from netage.arrays import Bools, Floats
 from netage.cohort import columns
 from netage.cohort.columns import Names, problem
 from netage.cohort.covariates import MAX_LEVELS
+from netage.cohort.outcomes import check_one_row_each
 from netage.cohort.people import People
 from netage.cohort.survival import Outcome
 from netage.io.cells import column_key, is_number, is_row_counter
@@ -36,7 +37,7 @@ def people_with_roles(
     outcome: Outcome,
     markers: Names | None,
     exclude: Names,
-    adjust: Names | None,
+    adjust: Names,
     log: Names | bool,
     categorical: Names,
 ) -> tuple[People, Roles]:
@@ -44,7 +45,7 @@ def people_with_roles(
     excluded = {outcome.time, outcome.event, *columns.find_all(table, exclude)}
     others = [str(name) for name in table.columns if str(name) not in excluded]
     usual = [*columns.with_role(others, "age"), *columns.with_role(others, "sex")]
-    background = sorted(usual if adjust is None else columns.find_all(table, adjust))
+    background = sorted({*usual, *columns.find_all(table, adjust)})
     named = others if markers is None else columns.find_all(table, markers)
     names = sorted(set(named) - {*background, outcome.entry} - (excluded - {outcome.time, outcome.event}))
     left_out = {name: reason for name in names if markers is None and (reason := _unfit(table, name))}
@@ -53,6 +54,8 @@ def people_with_roles(
         raise problem(table, "has no markers besides the outcome, age and sex. Name them with --marker.")
     people = People(table, outcome, [*background, *names], log, categorical)
     roles = Roles(background, [name for name in background if name != outcome.entry], names, left_out)
+    check_one_row_each(table)
+    _check_categories(people, [*roles.adjusted, *names])
     _check_for_leaks(people, [*roles.adjusted, *names])
     return people, roles
 
@@ -65,6 +68,19 @@ def _unfit(table: pd.DataFrame, name: str) -> str:
     if _IDENTIFIER.fullmatch(column_key(name)) or numbered or len(words) == len(filled) > MAX_LEVELS:
         return "an identifier"
     return f"missing for {1 - len(filled) / len(found):.0%}" if len(filled) < (1 - _MOST_MISSING) * len(found) else ""
+
+
+def _check_categories(people: People, names: list[str]) -> None:
+    """One without an event has no finite effect, and would take its whole column out of the search."""
+    for name in names:
+        if not isinstance(found := people.columns.values[name], np.ndarray):
+            events = pd.Series(people.follow_up.event).groupby(found, observed=True).agg(["sum", "count"])
+            for level, rows in events.query("sum == 0 and count > 0")["count"].items():
+                raise problem(
+                    people.table,
+                    f"nobody whose {name!r} is {level!r} has an event ({rows:,} rows). Merge that category, "
+                    f"or give --missing '{name}={level}'.",
+                )
 
 
 def _check_for_leaks(people: People, names: list[str]) -> None:

@@ -6,12 +6,17 @@ from pydantic import TypeAdapter
 
 from netage.cohort.gompertz.fit import GompertzFit
 from netage.cohort.gompertz.network import GompertzNetwork
+from netage.cohort.risk.model import AbsoluteRisk
+from netage.cohort.screening.model import ScreeningModel
+from netage.cohort.snps.model import SnpSelection
 from netage.cohort.stored import FILE, FORMAT, FORMAT_VERSION
 from netage.errors import InputError
 from netage.io.files import FilePath, as_path
 from netage.result.files import DAMAGED, read_record
 
-_KINDS = {model.kind: model for model in (GompertzFit, GompertzNetwork)}
+_KINDS: dict[str, Any] = {
+    model.kind: model for model in (GompertzFit, GompertzNetwork, SnpSelection, ScreeningModel, AbsoluteRisk)
+}
 
 
 def load_model(path: FilePath) -> Any:

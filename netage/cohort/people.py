@@ -8,6 +8,7 @@ import pandas as pd
 from netage.arrays import Bools
 from netage.cohort.columns import Names, problem
 from netage.cohort.covariates import Columns
+from netage.cohort.outcomes import check_blanks, check_one_row_each
 from netage.cohort.survival import Outcome, check_events
 from netage.errors import examples
 
@@ -25,6 +26,9 @@ class People:
         if len(set(names)) > MAX_COLUMNS:
             raise problem(table, f"{len(set(names)):,} columns are over the limit of {MAX_COLUMNS:,}. Choose fewer.")
         self.table, self.outcome, self.follow_up = table, outcome, outcome.read(table)
+        check_blanks(table, outcome.event, self.follow_up.event, self.follow_up.time)
+        if outcome.entry is None:  # with it, the rows may be successive episodes
+            check_one_row_each(table)
         self.columns = Columns(table, dict.fromkeys(names), log, categorical)
         self.everyone = np.ones(len(table), bool)
         parts = self.follow_up.time, self.follow_up.event, self.follow_up.entry

@@ -1,23 +1,45 @@
 """Writing what a saved model says of new people."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from netage.cohort.columns import find_all
-from netage.cohort.stored import Model
-from netage.io.files import FilePath
+from netage.cohort.models import load_model
+from netage.cohort.snps.genotypes import is_plink, read_genotypes
+from netage.cohort.snps.model import SnpSelection
+from netage.cohort.tables import read_cohort
+from netage.errors import InputError
+from netage.io.files import as_path
 from netage.result.files import write_table
 from netage.result.folder import replacing
 
 
 def write_scores(
-    model: Model, table: pd.DataFrame, keep: list[str], horizon: float | None, out: FilePath, overwrite: bool
+    saved: Path,
+    file: Path,
+    keep: list[str],
+    missing: list[str],
+    people: Path | None,
+    horizon: float | None,
+    out: Path,
+    overwrite: bool,
 ) -> str:
     """A row for each of the table's, in its order. It says what was written."""
+    model = load_model(saved)
+    if as_path(out).resolve() in [as_path(each).resolve() for each in (saved, file, people) if each]:
+        raise InputError(f"{out}: is one of the inputs. Choose another name.")
+    codes = [*missing, *getattr(model, "record", {}).get("input", {}).get("missing", [])]  # those of training hold too
     with replacing(out, overwrite=overwrite) as aside:
-        kept, scores = table[find_all(table, keep)], model.scores(table, horizon)
-        write_table(
-            pd.concat([pd.Series(np.arange(len(table)) + 1, table.index, name="row"), kept, scores], axis=1), aside
-        )
+        if isinstance(model, SnpSelection):
+            source = file if is_plink(file) else read_cohort(file, missing=codes, text=keep)
+            genotypes = read_genotypes(source, snps=model.tables["snps"]["snp"], people=people)
+            table, scores = genotypes.people, model.predict(genotypes).to_frame()
+        else:
+            table = read_cohort(file, missing=codes, text=keep)
+            scores = model.scores(table, horizon)
+        rows = pd.Series(np.arange(len(table)) + 1, table.index, name="row")
+        write_table(pd.concat([rows, table[find_all(table, keep)], scores], axis=1), aside)
     unscored = int(scores.isna().all(axis=1).sum())
-    return f"{out} has {len(table):,} rows." + f" {unscored:,} have no score, for a missing value." * bool(unscored)
+    return f"{out} has {len(table):,} rows." + f" {unscored:,} have no score." * bool(unscored)

@@ -12,11 +12,14 @@ from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from netage.arrays import Floats
 from netage.io.files import FilePath
+from netage.notebook import as_html
+from netage.report.rendering import Section
 from netage.result.files import write_record
 from netage.result.folder import replacing
 
 FORMAT, FORMAT_VERSION = "netage-model", 1
 FILE = "model.json"  # in a result folder
+_ROWS_SHOWN = 10
 _TYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
 
 
@@ -61,3 +64,29 @@ class Model:
     def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         """What ``netage cohort score`` gives for each row."""
         raise NotImplementedError
+
+
+class Findings(Model):
+    """A model that comes with tables and a report."""
+
+    tables: dict[str, pd.DataFrame]
+    record: dict[str, Any]
+
+    def headline(self) -> str:
+        raise NotImplementedError
+
+    def sections(self) -> list[Section]:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """What was found, in words."""
+        parts = [self.headline()]
+        for section in self.sections():
+            parts.append(f"{section.title}: {section.words}")
+            if section.table is not None and len(section.table):
+                more = "\n..." * (len(section.table) > _ROWS_SHOWN)
+                parts.append(section.table.head(_ROWS_SHOWN).to_string(index=False) + more)
+        return "\n\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), [self.summary()], next(iter(self.tables.values())))

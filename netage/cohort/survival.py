@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from netage.arrays import Bools, Floats, Ints
-from netage.cohort import columns
+from netage.cohort import columns, outcomes
 from netage.cohort.columns import problem, refuse_rows
 from netage.errors import InputError
 from netage.jit import kernel
@@ -41,12 +41,11 @@ class Outcome:
 
     @classmethod
     def of(cls, table: pd.DataFrame, time: str, event: str, entry: str | None, event_value: Any) -> "Outcome":
-        given = event_value if isinstance(event_value, list | tuple | set) else [event_value]
         time, event = columns.find(table, time), columns.find(table, event)
         entry = None if entry is None else columns.find(table, entry)
         if len({time, event, entry}) < 3:
             raise problem(table, "time, event and entry must be different columns.")
-        return cls(time, event, entry, tuple(sorted(str(each) for each in given if each is not None)))
+        return cls(time, event, entry, outcomes.as_values(event_value))
 
     @property
     def names(self) -> list[str]:
@@ -54,17 +53,17 @@ class Outcome:
 
     def entries(self, table: pd.DataFrame) -> Floats:
         """When each person came under observation."""
-        return np.zeros(len(table)) if self.entry is None else _times(table, self.entry)
+        return np.zeros(len(table)) if self.entry is None else read_times(table, self.entry)
 
     def read(self, table: pd.DataFrame) -> FollowUp:
         """That of every row, with NaN where a part is missing."""
-        entry, time = self.entries(table), _times(table, self.time)
+        entry, time = self.entries(table), read_times(table, self.time)
         early = f", before its {self.entry!r}. Both must be on one scale, such as age."
         refuse_rows(table, time < entry, self.time, time, early)
-        return FollowUp(entry, time, columns.flags(table, self.event, self.event_values or None))
+        return FollowUp(entry, time, outcomes.flags(table, self.event, self.event_values or None))
 
 
-def _times(table: pd.DataFrame, name: str) -> Floats:
+def read_times(table: pd.DataFrame, name: str) -> Floats:
     found = columns.numbers(table, name)
     refuse_rows(table, found < 0, name, found, ", but a time cannot be negative. Correct it, or name it as missing.")
     return found

@@ -16,7 +16,7 @@ from netage.io.files import File, FilePath
 from netage.io.layout import read_table
 from netage.io.tables import Table
 
-TableLike: TypeAlias = "pd.DataFrame | FilePath"
+TableLike: TypeAlias = pd.DataFrame | FilePath
 _MOST_HEADINGS = 5
 _READERS = {".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".sav": "read_sav"}
 
@@ -26,7 +26,7 @@ def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] 
 
     Args:
         path: Text may be compressed, and ``book.xlsx#Visits`` names a sheet.
-        missing: Further codes for a missing value, such as -9 or ``refused``.
+        missing: Further codes for a missing value, such as -9 or ``refused``. ``income=99`` is for one column.
         text: Columns to leave as text, such as identifiers like ``007``.
     """
     file, verbatim = File(path), set(map(column_key, [text] if isinstance(text, str) else text))
@@ -44,7 +44,7 @@ def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] 
         for name, column in frame.items()
     ]
     table = pd.concat(columns, axis=1).dropna(how="all", ignore_index=True)
-    table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256}
+    table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256, "missing": codes}
     return table
 
 
@@ -54,7 +54,9 @@ def as_table(table: TableLike) -> pd.DataFrame:
 
 
 def _without(codes: list[str], column: "pd.Series[Any]", comma: bool) -> "pd.Series[Any]":
-    values = interpret(column, missing=codes, decimal_comma=comma)
+    parts = (code.rpartition("=") for code in codes)
+    own = [code for name, _, code in parts if column_key(name) in ("", column_key(column.name))]
+    values = interpret(column, missing=own, decimal_comma=comma)
     return pd.Series(np.asarray(values), name=column.name)
 
 

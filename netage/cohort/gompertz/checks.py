@@ -10,13 +10,10 @@ from netage.arrays import Bools, Floats
 from netage.cohort.gompertz.fit import GompertzFit, fit_rows
 from netage.cohort.gompertz.hazard import cumulative_hazard
 from netage.cohort.gompertz.selection import select
+from netage.cohort.learning import in_folds, split
 from netage.cohort.markers import Roles
 from netage.cohort.people import People
 from netage.cohort.survival import FollowUp, concordance, cox_coefficients, kaplan_meier
-from netage.errors import InputError
-from netage.parallel import run_tasks
-from netage.progress import track
-from netage.seeds import generator
 
 VALIDATION = {"fold": int, "rows": int, "events": int, "gompertz": float, "cox": float, "adjusted_only": float}
 _GROUPS, _TIMES = 4, 50
@@ -24,13 +21,8 @@ _GROUPS, _TIMES = 4, 50
 
 def cross_validate(people: People, roles: Roles, method: str, folds: int, seed: int, progress: bool) -> pd.DataFrame:
     """Concordance in each fold. Screening, selection and a maximum-likelihood fit are repeated without it."""
-    order = np.lexsort((generator(seed, "folds").random(len(people.table)), people.follow_up.event))
-    fold = np.argsort(order) % max(folds, 1)
-    found = run_tasks(_held_out, ((fold == number,) for number in range(folds)), (people, roles, method, seed))
-    try:
-        rows = [(number, *row) for number, row in enumerate(track(found, folds, "held-out folds", show=progress), 1)]
-    except InputError as error:
-        raise InputError(f"In cross-validation, which --folds 0 skips: {error}") from None
+    found = in_folds(_held_out, (people, roles, method, seed), split(people.follow_up.event, folds, seed), progress)
+    rows = [(number, *row) for number, row in enumerate(found, 1)]
     return pd.DataFrame(rows, columns=list(VALIDATION)).astype(VALIDATION)
 
 

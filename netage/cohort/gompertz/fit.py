@@ -80,7 +80,7 @@ class GompertzFit(Model):
 
     @property
     def table(self) -> pd.DataFrame:
-        """Each term's ``estimate``, ``se`` and 95% interval, and what one standard deviation (``sd``) of it is."""
+        """Each term's ``estimate``, ``se`` and 95% interval, per standard deviation (``sd``); and ``per_unit``."""
         table = pd.concat([self.coefficients, self.standard_errors], axis=1)
         if self.posterior is None:
             table[["low", "high"]] = self.estimates[:, None] + np.outer(table["se"], ndtri(TAILS))
@@ -95,7 +95,8 @@ class GompertzFit(Model):
                 *((*pair, each.log) for each in part for pair in zip(each.means, each.sds, strict=True)),
             ]
         ]
-        return table.join(pd.DataFrame(about, table.index, ["mean", "sd", "log"]))
+        table = table.join(pd.DataFrame(about, table.index, ["mean", "sd", "log"]))
+        return table.assign(per_unit=table["estimate"] / table["sd"])
 
     def parameters(self, table: TableLike) -> pd.DataFrame:
         """Each row's ``log_alpha`` and ``beta``; NaN if it lacks a covariate."""
@@ -137,7 +138,12 @@ class GompertzFit(Model):
 
     def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         found = pd.concat([self.parameters(table), self.median_survival(table)], axis=1)
+        found["beyond_follow_up"] = (found["median_survival"] > self.longest_time).where(found["beta"].notna())
         if horizon is not None:
+            if horizon > self.longest_time:
+                raise InputError(
+                    f"The horizon of {horizon:g} is beyond the follow-up of {self.longest_time:g}. Shorten it."
+                )
             entry = self.outcome.entries(table)
             until = entry + _checked_times("horizon", horizon)
             found["risk_by_horizon"] = -np.expm1(-cumulative_hazard(found["log_alpha"], found["beta"], entry, until))
@@ -161,7 +167,13 @@ class GompertzFit(Model):
     def summary(self) -> str:
         """What was fitted, and the coefficients."""
         return "\n".join(
-            [*self.notes(), "", self.table[["estimate", "se", "low", "high"]].to_string(float_format="{:.4g}".format)]
+            [
+                *self.notes(),
+                "",
+                self.table[["estimate", "se", "low", "high", "per_unit"]].to_string(
+                    float_format="{:.4g}".format, na_rep=""
+                ),
+            ]
         )
 
     def notes(self) -> list[str]:

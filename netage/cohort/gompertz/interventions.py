@@ -28,7 +28,12 @@ class Interventions:
     def __init__(
         self, fit: GompertzFit, structure: Structure, covariates: Sequence[Covariate], ignored: set[str], seed: int
     ) -> None:
-        self._fit, self._covariates, self._ignored = fit, {each.name: each for each in covariates}, ignored
+        self._fit, self._covariates, self._ignored = (
+            fit,
+            {each.name: each for each in covariates},
+            set(map(column_key, ignored)),
+        )
+        self._ignored -= set(map(column_key, self._covariates))
         self._coefficients, nodes, draws = fit.plausible(_DRAWS, seed), pd.Index(structure.nodes), structure.draws
         self._places = {each.name: nodes.get_indexer(pd.Index(each.terms)) for each in covariates}
         count = structure.bootstraps or int(draws["draw"].to_numpy().max(initial=0)) + 1
@@ -59,13 +64,14 @@ class Interventions:
 
     def _entry(self, person: Person) -> float:
         outcome = self._fit.outcome
-        return float(outcome.entries(_row(person))[0]) if outcome.entry in person else self._fit.mean_entry
+        given = outcome.entry is not None and column_key(outcome.entry) in map(column_key, person)
+        return float(outcome.entries(_row(person))[0]) if given else self._fit.mean_entry
 
     def _encoded(self, values: Person) -> list[tuple[Covariate, Floats]]:
         known = {column_key(name): each for name, each in self._covariates.items()} | self._covariates
         found = {name: known.get(name) or known.get(column_key(name)) for name in values}
         if unknown := [name for name, each in found.items() if each is None]:
-            cause = "did not pass the screen" if unknown[0] in self._ignored else "is unknown"
+            cause = "did not pass the screen" if column_key(unknown[0]) in self._ignored else "is unknown"
             raise InputError(f"The marker {unknown[0]!r} {cause}. The network has {examples(self._covariates, 12)}.")
         return [(each, each.encode(_row({each.name: values[name]}))[:, 0]) for name, each in found.items() if each]
 
@@ -73,7 +79,9 @@ class Interventions:
         """Draws of log α and β: as things are, with the markers set, and with those downstream moved too."""
         count = self._slopes.shape[1]
         before, shift, free = np.zeros(count), np.zeros(count), np.ones(count, bool)
-        for each, values in self._encoded({name: person[name] for name in person.keys() - self._ignored}):
+        for each, values in self._encoded(
+            {name: value for name, value in person.items() if column_key(name) not in self._ignored}
+        ):
             before[self._places[each.name]] = np.nan_to_num(values)
         for each, values in self._encoded(changes):
             own = self._places[each.name]

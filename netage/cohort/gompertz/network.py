@@ -10,13 +10,13 @@ from netage.cohort.covariates import Covariate
 from netage.cohort.gompertz import words
 from netage.cohort.gompertz.fit import GompertzFit
 from netage.cohort.gompertz.interventions import Interventions, Person
-from netage.cohort.stored import Frame, Model
+from netage.cohort.stored import Findings, Frame
 from netage.cohort.structure import Structure
-from netage.notebook import as_html
+from netage.report.rendering import Section
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GompertzNetwork(Model):
+class GompertzNetwork(Findings):
     """What `gompertz_network` found.
 
     Attributes:
@@ -65,8 +65,13 @@ class GompertzNetwork(Model):
         """What was found, in words."""
         return words.summary(self)
 
-    def _repr_html_(self) -> str:
-        return as_html(repr(self), [self.summary()], self.tables["coefficients"])
+    def headline(self) -> str:
+        return words.headline(self)
+
+    def sections(self) -> list[Section]:
+        from netage.cohort.gompertz.page import sections
+
+        return sections(self)
 
     def __repr__(self) -> str:
         counts = f"{len(self.structure.nodes):,} nodes, {len(self.fit.alpha)} on α and {len(self.fit.beta)} on β"

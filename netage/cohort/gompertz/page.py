@@ -6,13 +6,13 @@ import pandas as pd
 
 from netage.cohort.gompertz import words
 from netage.cohort.gompertz.network import GompertzNetwork
-from netage.report.rendering import Section, page_of_tables
+from netage.report.rendering import Section
 
 _CURVES_SHOWN = 3
 
 
-def page(network: GompertzNetwork) -> str:
-    """It holds no person's row, and names no folder."""
+def sections(network: GompertzNetwork) -> list[Section]:
+    """They hold no person's row, and name no folder."""
     from netage.cohort import plot
     from netage.plot.catalogue import Entry
 
@@ -44,7 +44,7 @@ def page(network: GompertzNetwork) -> str:
         )
     ]
     beyond = " Medians that lie beyond the follow-up, as some here do, are extrapolations; the time lived is not."
-    sections = [
+    return [
         Section("Effects", " ".join(words.findings(network)), _effects(tables["coefficients"]), effects),
         Section(
             "Network",
@@ -53,7 +53,7 @@ def page(network: GompertzNetwork) -> str:
                 Entry(
                     "",
                     "",
-                    "Age and sex have no causes. arcs.tsv has every edge.",
+                    "arcs.tsv has every edge.",
                     partial(plot.network, network),
                     wide=True,
                 )
@@ -75,19 +75,18 @@ def page(network: GompertzNetwork) -> str:
             "What if",
             f"{words.OBSERVATIONAL} A direct change holds the other markers still, and a total one lets the rest "
             f"follow. Changes are in units of {fit.outcome.time!r}, with 95% intervals. The table has each marker's "
-            "best value within one standard deviation." + beyond * bool(best["beyond_follow_up"].any()),
+            "best value within about one standard deviation." + beyond * bool(best["beyond_follow_up"].any()),
             best.drop(columns="beyond_follow_up"),
             changes,
         ),
         Section("Inputs", " ".join(words.inputs(network)), _screen(tables["screen"])),
         Section("Methods", _methods(network)),
     ]
-    return page_of_tables("netage: Gompertz network", words.headline(network), sections)
 
 
 def best_changes(network: GompertzNetwork) -> pd.DataFrame:
     """For each marker, the nearby value with the greatest total gain; the greatest first."""
-    near = network.tables["what_if"][~(network.tables["what_if"]["sds"].abs() > 1)]
+    near = network.tables["what_if"][~(network.tables["what_if"]["sds"].abs() > 1.5)]
     total, direct = (near[near["effect"] == kind].reset_index(drop=True) for kind in ("total", "direct"))
     shown = total[["marker", "value", "beyond_follow_up"]].assign(
         **{
@@ -114,6 +113,7 @@ def _effects(table: pd.DataFrame) -> pd.DataFrame:
             "term": table["term"],
             "verdict": table["verdict"],
             "per standard deviation (95% interval)": _with_interval(table, "estimate", "low", "high"),
+            "per unit, or against the first category": _figures(table["per_unit"], ".3g"),
             "standard deviation": _figures(table["sd"], ".3g") + table["log"].map({True: " (of the log)", False: ""}),
             "WAIC without it": _figures(table["without"], "+.1f"),
             "WAIC with α and β swapped": _figures(table["swapped"], "+.1f"),

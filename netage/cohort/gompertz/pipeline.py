@@ -1,6 +1,5 @@
 """From a table to the hybrid model, its tables and its report."""
 
-import json
 import logging
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -11,33 +10,31 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Bools
-from netage.cohort.columns import SOURCE, Names, find_all
-from netage.cohort.folder import checksum, model_in_folder
+from netage.cohort.columns import Names, find_all
+from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.gompertz import checks
 from netage.cohort.gompertz.fit import GompertzFit, Sampling, fit_rows
 from netage.cohort.gompertz.network import GompertzNetwork
-from netage.cohort.gompertz.page import page
 from netage.cohort.gompertz.selection import HILL_CLIMBING, checked_method, select
 from netage.cohort.gompertz.verdicts import coefficient_table
+from netage.cohort.learning import checked_folds
 from netage.cohort.markers import Roles, people_with_roles
 from netage.cohort.people import People
 from netage.cohort.structure import checked_arcs, structure_of
 from netage.cohort.structure.resampling import NamedArcs, Settings, knowledge_of
 from netage.cohort.survival import Outcome
 from netage.cohort.tables import TableLike, as_table
-from netage.errors import InputError, whole_number
+from netage.errors import InputError
 from netage.io.cells import as_name
 from netage.io.files import FilePath
 from netage.jit import announce_compilation
 from netage.parallel import workers
-from netage.version import versions
 
 logger = logging.getLogger("netage")
 TABLES = "coefficients", "screen", "steps", "arcs", "what_if", "curves", "validation"
 _SHIFTS = -3, -2, -1, 1, 2, 3  # standard deviations
 _WHAT_IF = {"marker": str, "value": str, "sds": float, "effect": str, "change": float, "low": float, "high": float}
 _WHAT_IF |= dict.fromkeys(("lived", "lived_low", "lived_high", "median_before"), float) | {"beyond_follow_up": bool}
-_MOST_FOLDS = 100
 
 
 def gompertz_network(
@@ -47,7 +44,7 @@ def gompertz_network(
     event: str,
     markers: Names | None = None,
     exclude: Names = (),
-    adjust: Names | None = None,
+    adjust: Names = (),
     entry: str | None = None,
     event_value: Any = None,
     log: Names | bool = True,
@@ -82,8 +79,7 @@ def gompertz_network(
         inference, "lasso" if (method, inference) == ("lasso", "nuts") else "hierarchical", draws, seed
     )
     learning = Settings(algorithm, level, bootstraps, seed)
-    if whole_number("folds", folds, 0, _MOST_FOLDS) == 1:
-        raise InputError("folds must be 2 or more, or 0 for no cross-validation.")
+    folds = checked_folds(folds)
     outcome = Outcome.of(table, time, event, entry, event_value)
     people, roles = people_with_roles(table, outcome, markers, exclude, adjust, log, categorical)
     arcs = {"required": checked_arcs(table, required), "forbidden": checked_arcs(table, forbidden)}
@@ -96,17 +92,21 @@ def gompertz_network(
         **{"log": sorted(people.columns.logged), "categorical": sorted(find_all(table, categorical))},
         **{"selection": method, "inference": inference, "draws": draws, **asdict(learning), **arcs, "folds": folds},
     }
-    settings = json.loads(json.dumps(settings, default=int))
-    record = {
-        "key": checksum(table, [*outcome.names, *roles.background, *roles.markers], settings),
-        "settings": settings,
-        "input": {"name": table.attrs.get(SOURCE), "sha256": table.attrs.get("sha256")},
-        "columns": [str(name) for name in table.columns],
+    data = checksum(table, [*outcome.names, *roles.background, *roles.markers])
+    record = record_of(table, data, settings, "statsmodels", *["jax", "numpyro"] * (sampling is not None))
+    record |= {
+        "columns": list(map(str, table.columns)),
         "left_out": roles.left_out,
-        "versions": versions("statsmodels", *["jax", "numpyro"] * (sampling is not None)),
+        "could_be_codes": people.columns.could_be_codes(),
     }
-    make = partial(_made, people, roles, sampling, learning, record, jobs, progress)
-    return make() if out is None else model_in_folder(out, "gompertz", record, TABLES, make, page, overwrite)
+    return kept_in(
+        out,
+        "gompertz",
+        record,
+        TABLES,
+        partial(_made, people, roles, sampling, learning, record, jobs, progress),
+        overwrite,
+    )
 
 
 def _made(
@@ -147,7 +147,7 @@ def _curves(fit: GompertzFit, people: People, used: Bools) -> pd.DataFrame:
 
 
 def _what_if(network: GompertzNetwork, roles: Roles) -> Iterator[dict[Any, Any]]:
-    """For the average person: each category, or each of the shifts that stays within the range that was seen."""
+    """For the average person: each category, or up to three standard deviations either way, within the range."""
     for each in network.covariates:
         if each.name in roles.background:
             continue
@@ -155,7 +155,9 @@ def _what_if(network: GompertzNetwork, roles: Roles) -> Iterator[dict[Any, Any]]
         if each.is_binary and not each.levels:
             values = [(each.low, np.nan), (each.high, np.nan)]
         elif not each.levels:
-            values = [(each.value_at(sds), sds) for sds in _SHIFTS if each.has_seen(sds)]
+            whole = each.name in network.record["could_be_codes"]
+            spread = np.unique([round(value) if whole else value for value in map(each.value_at, _SHIFTS)])
+            values = list(zip(spread.tolist(), each.terms_of(spread)[0].round(1), strict=True))
         for value, sds in values:
             about = {"marker": each.name, "value": value if each.levels else as_name(value), "sds": sds}
             yield from (about | row for row in network.what_if({each.name: value}).reset_index().to_dict("records"))

@@ -62,7 +62,7 @@ def select_markers(
     event: str,
     markers: Names | None = None,
     exclude: Names = (),
-    adjust: Names | None = None,
+    adjust: Names = (),
     entry: str | None = None,
     event_value: Any = None,
     log: Names | bool = True,
@@ -75,8 +75,8 @@ def select_markers(
 
     Args:
         markers: By default every other column, but for identifiers and those that over a fifth of the people lack.
-        exclude: Columns to leave out of that default.
-        adjust: Columns that are always in α, and that nothing causes. By default those called age and sex.
+        exclude: Columns to leave out.
+        adjust: Further columns that are always in α and that nothing causes, as are those called age and sex.
         method: ``hill-climbing`` among those that pass the screen, ``lasso``, or ``univariate`` for the screen alone.
 
     The other arguments are as for `fit_gompertz`.

@@ -30,18 +30,24 @@ def coefficient_table(fit: GompertzFit, chosen: Selection) -> pd.DataFrame:
 
 
 def _verdict(fit: GompertzFit, table: pd.DataFrame, marker: str, level: float) -> str:
-    def is_clear(terms: Bools) -> bool:
-        values, spread = fit.estimates[terms], fit.covariance[np.ix_(terms, terms)]
-        return bool(terms.any() and chdtrc(terms.sum(), values @ np.linalg.solve(spread, values)) < level)
-
     own = (table["marker"] == marker).to_numpy()
     alpha, beta = (own & (table["side"] == side).to_numpy() for side in SIDES)
+    # With age as the time scale, α is the effect at birth. What counts is the effect when people were first seen.
+    shift = np.eye(len(own))
+    if in_both := alpha.any() and beta.any():
+        shift[alpha, beta] = fit.mean_entry
+    estimates, covariance = shift @ fit.estimates, shift @ fit.covariance @ shift.T
+
+    def is_clear(terms: Bools) -> bool:
+        values, spread = estimates[terms], covariance[np.ix_(terms, terms)]
+        return bool(terms.any() and chdtrc(terms.sum(), values @ np.linalg.solve(spread, values)) < level)
+
     if not is_clear(own):
         return WEAK
-    if is_clear(alpha) and is_clear(beta):
-        return FADES if fit.estimates[alpha] @ fit.estimates[beta] < 0 else BOTH
     if (table["swapped"][own] < _CLEAR_MARGIN).any() or not (is_clear(alpha) or is_clear(beta)):
         return EITHER
-    if is_clear(alpha):
+    if not is_clear(beta):
         return BASELINE
-    return FADES if alpha.any() and fit.estimates[alpha] @ fit.estimates[beta] < 0 else RATE
+    if in_both and is_clear(alpha):
+        return FADES if estimates[alpha] @ estimates[beta] < 0 else BOTH
+    return RATE

@@ -12,7 +12,7 @@ OBSERVATIONAL = (
     "This is a model of observational data. It assumes that the network is right, that its arcs are linear, and that "
     "nothing unmeasured drives both a marker and survival. It does not show what a treatment would do."
 )
-_NAMED = 8
+_NAMED, _MANY_LOST = 8, 0.25
 
 
 def _listed(network: "GompertzNetwork", *verdicts: str) -> str:
@@ -43,6 +43,11 @@ def headline(network: "GompertzNetwork") -> str:
 def findings(network: "GompertzNetwork") -> list[str]:
     """What qualifies the headline."""
     fading, weak, rate = _listed(network, FADES), _listed(network, WEAK), network.fit.table.loc["beta0"].to_dict()
+    fit, codes = (
+        network.fit,
+        ", ".join(name for name in network.record["could_be_codes"] if name in network.structure.nodes),
+    )
+    lost = fit.dropped / (fit.rows + fit.dropped)
     lines = [
         fading
         and f"The effect of {fading} fades with time. That happens when a marker drifts from its measured value, or "
@@ -52,9 +57,13 @@ def findings(network: "GompertzNetwork") -> list[str]:
         f"{network.fit.outcome.time!r}."
         if rate["low"] > 0
         else "The average person's hazard does not clearly rise with time.",
+        lost > _MANY_LOST
+        and f"{lost:.0%} of the rows were dropped for missing values, so those left may not be typical. Consider "
+        f"leaving out {max(fit.missing, key=fit.missing.__getitem__)}, which lacks most.",
+        codes and f"Taken as quantities: {codes}. If those numbers are codes, give --categorical.",
         "The intervals take no account of the markers having been chosen on these same people.",
     ]
-    return list(filter(None, lines))
+    return [line for line in lines if line]
 
 
 def held_out(network: "GompertzNetwork") -> str:
@@ -103,7 +112,17 @@ def structure(network: "GompertzNetwork") -> str:
 
 def summary(network: "GompertzNetwork") -> str:
     """For a terminal."""
-    table = network.tables["coefficients"].set_index("term")[["estimate", "low", "high", "verdict"]].rename_axis(None)
-    parts = [[headline(network), *findings(network)], [table.to_string(float_format="{:.3g}".format)]]
+    table = (
+        network.tables["coefficients"]
+        .set_index("term")[["estimate", "low", "high", "per_unit", "verdict"]]
+        .rename_axis(None)
+    )
+    parts = [
+        [headline(network), *findings(network)],
+        [
+            "Effects are per standard deviation; per_unit is for one unit or category.",
+            table.to_string(float_format="{:.3g}".format, na_rep=""),
+        ],
+    ]
     parts += [[held_out(network), structure(network)], inputs(network), [OBSERVATIONAL]]
     return "\n\n".join("\n".join(lines) for lines in parts)

@@ -1,6 +1,17 @@
 """The figures of the cohort reports. As in `netage.plot`, each draws on `ax` or on a new figure, and gives the axes."""
 
+from netage.cohort.plot.accuracy import risk_calibration, roc, snp_probabilities, snp_sizes
 from netage.cohort.plot.graphs import network
 from netage.cohort.plot.survival import calibration, effects, what_if, what_if_curves
 
-__all__ = ["calibration", "effects", "network", "what_if", "what_if_curves"]
+__all__ = [
+    "calibration",
+    "effects",
+    "network",
+    "risk_calibration",
+    "roc",
+    "snp_probabilities",
+    "snp_sizes",
+    "what_if",
+    "what_if_curves",
+]

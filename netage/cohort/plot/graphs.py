@@ -11,6 +11,8 @@ from scipy.spatial.distance import pdist
 
 from netage.arrays import Floats
 from netage.cohort.gompertz.network import GompertzNetwork
+from netage.cohort.risk.model import AbsoluteRisk
+from netage.cohort.screening.model import ScreeningModel
 from netage.cohort.structure import Structure
 from netage.plot.style import BLUE, GREY, VERMILION, WIDE, Style, key, nothing, prepared, text
 
@@ -23,16 +25,16 @@ _LEGEND: dict[str, Style] = {
 }
 
 
-def network(model: GompertzNetwork | Structure, *, ax: Axes | None = None) -> Axes:
+def network(model: Structure | GompertzNetwork | ScreeningModel | AbsoluteRisk, *, ax: Axes | None = None) -> Axes:
     """Markers on a circle, related ones together, and α and β inside it. Wider lines are stronger effects."""
-    structure = model if isinstance(model, Structure) else model.structure
+    names, arcs = _graph(model)
     ax = prepared(ax, "", "", size=WIDE)
-    if not structure.nodes:
-        return nothing(ax, "No marker passed the screen.")
-    nodes = _in_a_ring(structure)
+    if not names:
+        return nothing(ax, "There is no network.")
+    nodes = _in_a_ring(pd.Index(names), arcs)
     angles = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) + 0.5) / len(nodes)
     places = dict(zip(nodes, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
-    for arc in structure.arcs.fillna({"strength": 1}).to_dict("records"):
+    for arc in arcs.fillna({"strength": 1}).to_dict("records"):
         start, end = places[arc["from"]], places[arc["to"]]
         inwards = 0.22 * np.sign(start[0] * end[1] - start[1] * end[0])
         _arrow(
@@ -44,7 +46,7 @@ def network(model: GompertzNetwork | Structure, *, ax: Axes | None = None) -> Ax
             alpha=0.1 + 0.65 * arc["strength"],
             connectionstyle=f"arc3,rad={-inwards}",
         )
-    if not isinstance(model, Structure):
+    if isinstance(model, GompertzNetwork):
         _survival_layer(ax, model, places)
     for node, angle in zip(nodes, angles, strict=True):
         left, crowded = np.cos(angle) < -1e-9, len(nodes) > 16
@@ -61,8 +63,17 @@ def network(model: GompertzNetwork | Structure, *, ax: Axes | None = None) -> Ax
         )
     ax.set(xlim=(-1.45, 1.45), ylim=(-1.3, 1.3), aspect="equal")
     ax.set_axis_off()
-    key(ax, _LEGEND, 4, gap=0.5)
+    if arcs["effect"].notna().any():
+        key(ax, _LEGEND, 4, gap=0.5)
     return ax
+
+
+def _graph(model: Structure | GompertzNetwork | ScreeningModel | AbsoluteRisk) -> tuple[list[str], pd.DataFrame]:
+    if isinstance(model, Structure | GompertzNetwork):
+        structure = model if isinstance(model, Structure) else model.structure
+        return list(structure.nodes), structure.arcs
+    found = model.network if isinstance(model, ScreeningModel) else model.hazards.disease.network
+    return found.names if found else [], model.tables["arcs"].assign(directed=True, strength=1.0, effect=np.nan)
 
 
 def _survival_layer(ax: Axes, model: GompertzNetwork, places: dict[str, Floats]) -> None:
@@ -95,8 +106,7 @@ def _arrow(ax: Axes, start: Floats, end: Floats, effect: float, directed: bool, 
     ax.add_patch(FancyArrowPatch(tuple(start), tuple(end), **look | style))
 
 
-def _in_a_ring(structure: Structure) -> list[str]:
-    nodes, arcs = pd.Index(structure.nodes), structure.arcs
+def _in_a_ring(nodes: "pd.Index[str]", arcs: pd.DataFrame) -> list[str]:
     if len(nodes) < 3:
         return list(nodes)
     ties = np.eye(len(nodes)) / 2

@@ -12,6 +12,7 @@ from netage.arrays import Floats, Ints
 from netage.jit import kernel
 
 _MOST_SUBSETS = 25_000
+_PRICE_FOR_PREDICTION = 2.0  # AIC's is 1
 
 
 class Verdict(NamedTuple):
@@ -142,9 +143,13 @@ def _least_shared(covariance: Floats, order: Ints, given: int, among: int, most:
 
 
 class Discrete:
-    """The G² test of mutual information, on variables × distinct rows of codes."""
+    """The G² test of mutual information, on variables × rows of codes.
 
-    def __init__(self, codes: Ints, weights: Ints) -> None:
+    BIC leaves out weak arcs that would still help to predict, so `for_prediction` a parameter costs less.
+    """
+
+    def __init__(self, codes: Ints, weights: Ints | Floats, *, for_prediction: bool = False) -> None:
+        self._price = _PRICE_FOR_PREDICTION if for_prediction else math.log(weights.sum()) / 2
         self.count, self.rows, self.levels = len(codes), float(weights.sum()), (codes.max(axis=1) + 1).tolist()
         self._codes, self._weights = np.ascontiguousarray(codes[:, weights > 0]), weights[weights > 0].astype(float)
 
@@ -167,7 +172,7 @@ class Discrete:
 
     def score(self, child: int, parents: Iterable[int]) -> float:
         fits, possible = self._fits(child, list(parents), [])
-        return float(fits[0] - (self.levels[child] - 1) * possible * math.log(self.rows) / 2)
+        return float(fits[0] - (self.levels[child] - 1) * possible * self._price)
 
     def _fits(self, x: int, given: list[int], others: Sequence[int]) -> tuple[Floats, float]:
         arrays = (np.array(each, np.int64) for each in (self.levels, sorted(given), others))

@@ -1,0 +1,91 @@
+"""Who had the event, or the disease. A coding is never guessed, and each person has one row."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Bools, Floats
+from netage.cohort.columns import as_level, as_levels, cells_of, problem
+from netage.errors import examples
+from netage.io.cells import as_name, as_number, column_key
+
+_FLAGS = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
+_PERSON = re.compile(r"(sample|subject|patient|participant|person|animal|mouse|[upei])?id|seqn")
+_MOST_BLANK = 0.2
+
+
+def as_values(given: Any) -> tuple[str, ...]:
+    """One value, several or None, as a model stores them."""
+    listed = given if isinstance(given, list | tuple | set) else [given]
+    return tuple(sorted(str(each) for each in listed if each is not None))
+
+
+def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "event") -> Floats:
+    """1 or 0 for each row, or NaN. Only 0/1, yes/no and true/false need no `value` to say what 1 is."""
+    found = cells_of(table, name)
+    if value is None and isinstance(found, np.ndarray) and ((found == 0) | (found == 1) | np.isnan(found)).all():
+        return found
+    cells = as_levels(found)
+    levels = list(cells.categories)
+    if value is None:
+        if set(levels) - _FLAGS.keys():
+            raise problem(
+                table,
+                f"{name!r} holds {examples(levels, 6)}, and not 0/1, yes/no or true/false. Say which is the {option}: "
+                f"--{option}-value ({option}_value= in Python).",
+            )
+        meaning = [_FLAGS[level] for level in levels]
+    else:
+        wanted = [_as_code(each) for each in as_values(value)]
+        if absent := set(wanted) - set(map(_as_code, levels)):
+            raise problem(table, f"{name!r} is never {examples(map(as_name, absent))}. It holds {examples(levels, 6)}.")
+        meaning = [float(_as_code(level) in wanted) for level in levels]
+    return np.asarray(np.array([*meaning, np.nan])[cells.codes])
+
+
+def _as_code(cell: Any) -> str | float:
+    text = as_level(cell)
+    number = {"true": 1.0, "false": 0.0}.get(text, as_number(text))
+    return text if number is None else number
+
+
+def case_flags(
+    table: pd.DataFrame, name: str, value: Any, least: int, option: str = "case", among: Bools | None = None
+) -> Floats:
+    """`flags`, and NaN outside `among`. There must be at least so many cases, and as many controls."""
+    check_one_row_each(table)
+    found = np.where(True if among is None else among, flags(table, name, value, option), np.nan)
+    cases, controls = (int((found == each).sum()) for each in (1, 0))
+    if min(cases, controls) < max(least, 1):
+        lack = f"fewer than the {least} of each that the folds need" if cases and controls else "a single class"
+        raise problem(table, f"{name!r} has {cases:,} cases and {controls:,} controls among the usable rows: {lack}.")
+    return found
+
+
+def check_blanks(table: pd.DataFrame, name: str, event: Floats, time: Floats) -> None:
+    """A cause of death is blank for the living, and dropping them would leave only the dead."""
+    blank, timed = int((np.isnan(event) & ~np.isnan(time)).sum()), int((~np.isnan(time)).sum())
+    if blank > _MOST_BLANK * timed:
+        raise problem(
+            table,
+            f"{name!r} is blank in {blank:,} of the {timed:,} rows that have a time. If they were censored, fill that "
+            "in; if their fate is unknown, remove them.",
+        )
+
+
+def check_one_row_each(table: pd.DataFrame) -> None:
+    """Visits of one person would pass for independent people. Exact copies are allowed, as in a resample."""
+    names = [place for place, name in enumerate(table.columns) if _PERSON.fullmatch(column_key(name))]
+    if all(table.iloc[:, place].is_unique for place in names):
+        return
+    distinct = table[~pd.util.hash_pandas_object(table, index=False).duplicated().to_numpy()]
+    for place in names:
+        people = distinct.iloc[:, place].dropna()
+        if not people.is_unique:
+            raise problem(
+                table,
+                f"{len(people):,} rows have only {people.nunique():,} values of {people.name!r}. Keep one row for each "
+                "person, such as the first visit. If that column does not name people, rename it.",
+            )

@@ -1,0 +1,1 @@
+"""Absolute risk under competing risks."""

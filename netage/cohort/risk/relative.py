@@ -1,0 +1,118 @@
+"""A person's hazard over that of a reference profile: by a Bayesian network, or by logistic or Cox regression.
+
+The first two compare the cases with the time that everyone was at risk. The odds ratio of that comparison is the
+ratio of the hazards, and someone who was censored counts only for as long as they were watched.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+
+from netage.arrays import Bools, Floats, Ints
+from netage.cohort.covariates import Columns, Covariate
+from netage.cohort.learning import logistic
+from netage.cohort.risk.hazards import RiskSets
+from netage.cohort.screening.bayes import BayesNet, Recipe, learn_network
+from netage.cohort.stored import Array
+from netage.cohort.survival import FollowUp, cox_coefficients
+
+METHODS = NETWORK, LOGISTIC, COX = "network", "logistic", "cox"
+_ROUNDS, _SETTLED = 30, 1e-3
+_AGE_BANDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class RelativeRisk:
+    """Either a `network`, or `covariates` with their `slopes`. With neither, it is 1."""
+
+    network: BayesNet | None = None
+    reference: tuple[int, ...] = ()  # each predictor's commonest state
+    covariates: tuple[Covariate, ...] = ()
+    slopes: Array | None = None
+
+    def of_people(self, table: pd.DataFrame) -> Floats:
+        if self.network:
+            return self._of_codes(self.network, self.network.read(table))
+        return self._of_terms([each.encode(table) for each in self.covariates], len(table))
+
+    def of_rows(self, read: Columns, rows: Bools) -> Floats:
+        """An unknown category counts as missing."""
+        if self.network:
+            return self._of_codes(self.network, self.network.codes(read, rows))
+        return self._of_terms(
+            [each.terms_of(read.values[each.name][rows]) for each in self.covariates], int(rows.sum())
+        )
+
+    def effects(self) -> Iterator[tuple[str, str, float]]:
+        """Each predictor and state with its relative risk, where the others are at the reference."""
+        if network := self.network:
+            for place, variable in enumerate(network.variables):
+                codes = np.tile(np.array(self.reference, np.int8)[:, None], len(variable.states))
+                codes[place] = range(len(variable.states))
+                yield from zip(repeat(variable.covariate.name), variable.states, self._of_codes(network, codes))
+        slopes = iter(() if self.slopes is None else self.slopes)
+        for each in self.covariates:
+            for state, sd in zip(each.levels[1:] or [""], each.sds, strict=True):
+                step = 1 if each.levels else each.high - each.low if each.is_binary else sd
+                yield each.name, state or f"+{step:.3g}", float(np.exp(next(slopes) / sd * step))
+
+    def _of_codes(self, network: BayesNet, codes: Ints) -> Floats:
+        healthy, diseased = network.chances(np.column_stack([self.reference, codes]).astype(np.int8)).T
+        return np.asarray((diseased / healthy)[1:] / (diseased / healthy)[0])
+
+    def _of_terms(self, terms: list[Floats], rows: int) -> Floats:
+        return np.ones(rows) if self.slopes is None else np.exp(self.slopes @ np.vstack(terms))
+
+
+def from_cohort(
+    read: Columns, recipe: Recipe, method: str, rows: Bools, follow_up: FollowUp, cause: int
+) -> RelativeRisk:
+    """That of one cause. The baseline and the relative risks each rest on the other, so they are refined in turn."""
+    cases = (follow_up.event == cause) * 1.0
+    if not recipe.predictors:
+        return RelativeRisk()
+    if method == COX:
+        design = read.design(recipe.predictors, rows)
+        design.check_independent(recipe.predictors)
+        slopes = cox_coefficients(design.matrix(recipe.predictors)[1:], follow_up._replace(event=cases))
+        return RelativeRisk(covariates=tuple(design.covariates.values()), slopes=slopes)
+    relative: Floats = np.ones(len(cases))
+    sets, found = RiskSets(follow_up), RelativeRisk()
+    for _ in range(_ROUNDS):
+        found = _compared(read, recipe, method, rows, cases, sets.exposure(sets.jumps(cause, relative)), found.network)
+        earlier, relative = relative, found.of_rows(read, rows)
+        if np.abs(np.log(relative / earlier)).max() < _SETTLED:
+            break
+    return found
+
+
+def from_cases(read: Columns, recipe: Recipe, method: str, rows: Bools, ages: Floats, cases: Floats) -> RelativeRisk:
+    """Controls are weighted to the ages of the cases, since the table of rates has the effect of age already."""
+    if not recipe.predictors:
+        return RelativeRisk()
+    band = np.searchsorted(np.quantile(ages[cases == 1], np.arange(1, _AGE_BANDS) / _AGE_BANDS), ages)
+    outside = (ages < ages[cases == 1].min()) | (ages > ages[cases == 1].max())
+    controls = (1 - cases) * ~outside
+    sick, healthy = (np.bincount(band, each) for each in (cases, controls))
+    return _compared(
+        read, recipe, method, rows, cases * (healthy > 0)[band], controls * (sick / np.maximum(healthy, 1))[band], None
+    )
+
+
+def _compared(
+    read: Columns, recipe: Recipe, method: str, rows: Bools, cases: Floats, controls: Floats, earlier: BayesNet | None
+) -> RelativeRisk:
+    controls = controls * controls.sum() / (controls @ controls)  # they now sum to their effective number (Kish 1965)
+    if method == NETWORK:
+        network = learn_network(read, recipe, rows, cases, controls, earlier)
+        commonest = tuple(int(np.bincount(codes[codes >= 0]).argmax()) for codes in network.codes(read, rows))
+        return RelativeRisk(network, commonest)
+    design = read.design(recipe.predictors, rows)
+    design.check_independent(recipe.predictors)
+    weights = np.concatenate([controls, cases])
+    terms, outcome = np.tile(design.matrix(recipe.predictors)[1:], 2), np.repeat([0.0, 1.0], len(cases))
+    slopes = logistic(terms[:, weights > 0], outcome[weights > 0], weights=weights[weights > 0])[1:]
+    return RelativeRisk(covariates=tuple(design.covariates.values()), slopes=slopes)

@@ -1,0 +1,1 @@
+"""Screening for a disease with a Bayesian network."""

@@ -1,0 +1,1 @@
+"""Choosing SNPs with the help of a gene network."""
