@@ -63,7 +63,9 @@ def test_merging_pieces_of_time_changes_no_risk(made, model, monkeypatch):
 
 
 def test_constant_hazards_give_the_closed_form(made, model):
-    assert np.abs(model.predict(made.table, 5) - made.risk(5)).mean() < 0.008
+    profiles = made.table.assign(found=model.predict(made.table, 5), true=made.risk(5)).groupby(PREDICTORS)
+    found, true = profiles["found"].first(), profiles["true"].first()
+    assert (np.abs(found - true) < 3 * np.sqrt(true * (1 - true) / profiles.size())).all()
     rates = pd.DataFrame({"start": [50, 0], "end": [120, 50], "incidence": 0.01, "competing": 0.03})
     table = made.table.assign(cause=made.table["cause"] == 1)
     found = cohort.fit_absolute_risk(table, cause="cause", age="age", rates=rates).predict(table, 12.5)

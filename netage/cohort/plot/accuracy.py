@@ -53,7 +53,7 @@ def snp_probabilities(model: SnpSelection, *, ax: Axes | None = None) -> Axes:
 
 
 def snp_sizes(model: SnpSelection, *, ax: Axes | None = None) -> Axes:
-    """Held-out log loss against the number of leading SNPs, with the error of its excess over the best."""
+    """Held-out log loss against the number of leading SNPs, with the error of the gain over none."""
     ax, sizes = prepared(ax, "Choice of the set", "leading SNPs", "held-out log loss"), model.tables["sizes"]
     ax.errorbar(sizes["size"], sizes["log_loss"], sizes["se"], color=BLUE, marker=".")
     ax.axvline(len(model.selected), color=VERMILION, linestyle="--")

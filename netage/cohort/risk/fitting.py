@@ -161,7 +161,8 @@ def fit_absolute_risk(
 
     def validated(method: str, horizon: float) -> Validation:
         if others is not None:
-            return fitted(method).validate(others, horizon, time=time, seed=seed)
+            complete = Columns(others, names, False, categorical).complete(names, np.ones(len(others), bool))
+            return fitted(method).validate(others[complete], horizon, time=time, seed=seed)
         return _cross_validated(study, method, horizon, folds, progress)
 
     def make() -> AbsoluteRisk:

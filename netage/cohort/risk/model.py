@@ -113,9 +113,10 @@ class AbsoluteRisk(Findings):
         if own.empty:
             return "The model was not validated; that needs a horizon, and follow-up."
         value, low, high = (float(own[part]["expected_over_observed"]) for part in ("value", "low", "high"))
+        unit = " years" if self.causes.time_unit else " units of time"
         verdict = "too high" if low > 1 else "too low" if high < 1 else "calibrated on average"
         return (
-            f"In other people, risks within {settings['horizon']:g} are {verdict}: expected over observed cases is "
+            f"In other people, risks within {settings['horizon']:g}{unit} are {verdict}: expected over observed cases is "
             f"{value:.2f} ({low:.2f} to {high:.2f}). The AUC is {own['value']['auc']:.3f}."
         )
 

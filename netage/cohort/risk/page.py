@@ -19,7 +19,7 @@ def sections(model: AbsoluteRisk) -> list[Section]:
     if len(measures):
         own = measures[measures["method"] == settings["method"]].set_index("measure")["value"]
         who = (
-            "other people"
+            "other people with every predictor"
             if settings["other_people"]
             else f"people with every predictor, each held out in one of {settings['folds']} folds"
         )

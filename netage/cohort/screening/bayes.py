@@ -16,6 +16,7 @@ from netage.cohort.stored import Array
 from netage.cohort.structure import checked_arcs
 from netage.cohort.structure.constraints import Learner
 from netage.cohort.structure.evidence import Discrete
+from netage.cohort.structure.pattern import Pattern
 from netage.cohort.structure.resampling import ALGORITHMS, NamedArcs, knowledge_of
 from netage.errors import InputError, chosen, whole_number
 from netage.seeds import checked_seed, generator
@@ -147,13 +148,25 @@ def _filled(codes: Ints, seed: int) -> Ints:
 
 
 def _families(codes: Ints, weights: Floats, recipe: Recipe) -> tuple[tuple[int, ...], ...]:
-    nodes = {name: [name] for name in (*recipe.predictors, recipe.outcome)}
-    learner = Learner(
+    """The search starts with an arc to each predictor that goes with the disease, where the known arcs allow.
+
+    Left to itself, it joins the predictors to each other first, and then cannot afford the arcs that matter.
+    """
+    nodes, disease = {name: [name] for name in (*recipe.predictors, recipe.outcome)}, len(recipe.predictors)
+    evidence, known = (
         Discrete(codes, weights, for_prediction=True),
         knowledge_of(nodes, (), recipe.required, recipe.forbidden),
-        _LEVEL,
     )
-    graph = ALGORITHMS[recipe.algorithm](learner).extension()
+    given = Pattern(disease + 1).orient(known, (), lambda *_: False)
+    telling = [
+        (recipe.outcome, name)
+        for node, name in enumerate(recipe.predictors)
+        if evidence.score(node, [disease]) > evidence.score(node, [])
+        and (disease, node) not in known.forbidden
+        and not given.leads(node, disease)
+    ]
+    known = knowledge_of(nodes, (), [*recipe.required, *telling], recipe.forbidden)
+    graph = ALGORITHMS[recipe.algorithm](Learner(evidence, known, _LEVEL)).extension()
     return tuple((*sorted(parents), child) for child, parents in enumerate(graph.parents))
 
 

@@ -110,7 +110,7 @@ class SnpSelection(Findings):
         figures = [
             Entry("", "", "SNPs that are linked share their probability.", partial(plot.snp_probabilities, self)),
             Entry(
-                "", "", "The smallest set within one standard error of the best is kept.", partial(plot.snp_sizes, self)
+                "", "", "The best set is kept, if it beats no SNP by a standard error.", partial(plot.snp_sizes, self)
             ),
         ]
         snps = tables["snps"].head(_SHOWN)[

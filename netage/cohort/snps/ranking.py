@@ -178,6 +178,11 @@ class Association:
 
 
 def best_size(sizes: Ints, losses: Floats) -> int:
-    """The smallest whose loss is within one standard error of the best, fold by fold."""
-    excess = losses - losses[:, [losses.mean(axis=0).argmin()]]
-    return int(sizes[(excess.mean(axis=0) <= excess.std(axis=0, ddof=1) / np.sqrt(len(losses))).argmax()])
+    """That with the least loss, or 0 if it does not beat no SNP by a standard error."""
+    best = losses.mean(axis=0).argmin()
+    return int(sizes[best]) if (losses[:, 0] - losses[:, best]).mean() > errors_of_gain(losses)[best] else 0
+
+
+def errors_of_gain(losses: Floats) -> Floats:
+    """For each size, the standard error of its gain over no SNP."""
+    return np.asarray((losses - losses[:, :1]).std(axis=0, ddof=1) / np.sqrt(len(losses)))

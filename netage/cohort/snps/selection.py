@@ -17,7 +17,7 @@ from netage.cohort.outcomes import case_flags
 from netage.cohort.snps.genes import MapLike, place_snps, read_map
 from netage.cohort.snps.genotypes import GenotypesLike, read_genotypes
 from netage.cohort.snps.model import SnpSelection
-from netage.cohort.snps.ranking import FOLDS, Association, Predictor, Ranking, best_size
+from netage.cohort.snps.ranking import FOLDS, Association, Predictor, Ranking, best_size, errors_of_gain
 from netage.cohort.snps.sampler import TRACES
 from netage.cohort.tables import TableLike
 from netage.errors import InputError, fraction, whole_number
@@ -109,7 +109,7 @@ def _made(study: Association, record: dict[str, Any], jobs: int | None, progress
         predictor = study.predictor(rows, ranking, best_size(sizes, losses))
         folds = [rows & fold for fold in split(study.cases, record["settings"]["folds"], study.seed)]
         held_out = [(fold, *row) for fold, row in enumerate(in_folds(study.held_out, (rows,), folds, progress), 1)]
-    snps, excess = _snps(study, rows, ranking, predictor), losses - losses[:, [losses.mean(axis=0).argmin()]]
+    snps = _snps(study, rows, ranking, predictor)
     counts = snps.groupby("gene")["selected"].agg(snps="size", selected="sum")
     genes = counts.assign(
         probability=pd.Series(ranking.of_genes, study.genes.names),
@@ -118,9 +118,7 @@ def _made(study: Association, record: dict[str, Any], jobs: int | None, progress
     tables = (
         snps,
         genes.sort_values("probability", ascending=False, kind="stable").reset_index(),
-        pd.DataFrame(
-            {"size": sizes, "log_loss": losses.mean(axis=0), "se": excess.std(axis=0, ddof=1) / np.sqrt(FOLDS)}
-        ),
+        pd.DataFrame({"size": sizes, "log_loss": losses.mean(axis=0), "se": errors_of_gain(losses)}),
         pd.DataFrame(held_out, columns=list(_VALIDATION)).astype(_VALIDATION),
         pd.DataFrame({"quantity": TRACES, "mean": ranking.traces.mean(axis=(0, 1)), "r_hat": r_hat}),
     )
