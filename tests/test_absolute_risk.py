@@ -93,13 +93,13 @@ def test_censoring_that_goes_with_a_predictor_is_not_taken_for_health(method):
 @pytest.mark.parametrize("method", ["network", "logistic"])
 def test_cases_and_controls_with_a_table_of_rates(method):
     random = np.random.default_rng(0)
-    age = random.uniform(40, 80, 400_000)
-    exposed = random.random(len(age)) < 0.3
+    age = random.uniform(40, 80, 1_000_000)
+    exposed = random.random(len(age)) < np.where(age < 60, 0.6, 0.1)
     hazard = np.where(age < 60, 0.002, 0.006) * np.where(exposed, 3, 1)
     people = pd.DataFrame({"age": age, "exposed": exposed, "ill": random.random(len(age)) < hazard})
-    study = people[people["ill"] | (people.index < 6000)]
+    study = people[people["ill"] | (people.index < 12_000)]
     rates = pd.DataFrame(
-        {"start": [40, 60], "end": [60, 80], "incidence": [0.002 * 1.6, 0.006 * 1.6], "competing": 0.02}
+        {"start": [40, 60], "end": [60, 80], "incidence": [0.002 * 2.2, 0.006 * 1.2], "competing": 0.02}
     )
     model = cohort.fit_absolute_risk(study, cause="ill", age="age", predictors="exposed", rates=rates, method=method)
     true = np.array([0.002, 0.006, 0.018])
@@ -137,7 +137,7 @@ def test_other_codings_and_units_give_the_same_risks(made):
         cohort.fit_absolute_risk(each, **OUTCOME, predictors="x0", age="age", **options).predict(table, 3)
         for each, options in ((table, {}), (other, named))
     )
-    assert list(found) == pytest.approx(list(wanted))
+    assert list(found) == pytest.approx(list(wanted), nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -169,8 +169,30 @@ def test_faults_are_named(made, change, options, message):
         cohort.fit_absolute_risk(made.table[:500].assign(**change), **OUTCOME | options)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_cox_copes_with_a_rare_and_strong_exposure(seed):
+    random = np.random.default_rng(seed)
+    exposed = random.random(3000) < 0.01
+    time = random.exponential(np.where(exposed, 5, 50))
+    table = pd.DataFrame({"x": exposed, "time": np.minimum(time, 10), "cause": time < 10})
+    cox, logistic = (
+        cohort.fit_absolute_risk(table, **OUTCOME, predictors="x", method=method).tables["effects"]
+        for method in ("cox", "logistic")
+    )
+    assert 6 < cox["relative_risk"][0] == pytest.approx(logistic["relative_risk"][0], rel=0.02)
+
+
+def test_the_same_people_are_not_taken_for_others(made):
+    table = made.table[:1000]
+    with pytest.raises(netage.InputError, match="500 of its rows are in the training table"):
+        cohort.fit_absolute_risk(table, **OUTCOME, predictors="x0", horizon=5, validation=table[:500])
+    with pytest.raises(netage.InputError, match="2,000 rows have only 1,000 values of 'id'"):
+        cohort.fit_absolute_risk(pd.concat([table.assign(id=table.index)] * 2), **OUTCOME)
+
+
 def test_ages_beyond_the_data_get_no_risk(made, caplog):
-    model = cohort.fit_absolute_risk(made.table[:2000], **OUTCOME, age="age")
+    table = pd.concat([made.table[:2000], pd.DataFrame({"age": [19], "time": 3, "cause": 1})])
+    model = cohort.fit_absolute_risk(table, **OUTCOME, age="age")
     assert list(model.predict(pd.DataFrame({"age": [20, 50, 78]}), 5).isna()) == [True, False, True]
     assert "2 rows have no risk" in caplog.text
 

@@ -99,3 +99,8 @@ def test_gaps_in_training_lose_no_row_and_bins_come_from_training_alone():
 def test_faults_are_named(change, options, message):
     with pytest.raises(netage.InputError, match=message):
         fit(cohort.simulate_screening(people=100).assign(**change), **options)
+
+
+def test_the_order_of_two_alleles_does_not_matter():
+    table = pd.DataFrame({"rs1": ["GT", "GG", "t/g", "GG"] * 20, "ill": [0, 0, 1, 1] * 20})
+    assert fit(table, outcome="ill", predictors="rs1").network.variables[0].states == ("gg", "gt")

@@ -90,6 +90,12 @@ def test_causal_snps_lead_and_the_model_predicts(made, model):
     assert model.predict(made.table).mean() == pytest.approx(made.table["case"].mean(), abs=1e-4)
 
 
+def test_counts_of_the_other_allele_are_noticed(made, model):
+    for snp in model.selected.query("frequency < 0.43")["snp"]:
+        with pytest.raises(netage.InputError, match="which allele is counted"):
+            model.predict(made.table.assign(**{snp: 2 - made.table[snp]}))
+
+
 def test_the_screen_is_the_score_test_beside_the_covariates(made):
     table = made.table.iloc[:, :21].assign(
         weight=made.table["case"] + made.table["snp3"] + np.random.default_rng(0).normal(size=500)
@@ -199,6 +205,7 @@ def test_new_people_are_matched_by_their_alleles(made, tmp_path, command):
     ("change", "message"),
     [
         (lambda table: table.assign(rs77=1), "1 of the 201 SNPs are not in the map: 'rs77'"),
+        (lambda table: table.assign(chr6_3260=table["snp1"]), "'chr6_3260' may be SNPs"),
         (lambda table: table.assign(case=1), "a single class"),
         (lambda table: table.assign(case=table["case"] + 1), "Say which is the case"),
         (lambda table: table.assign(snp2=table["snp2"].mask(table.index == 4, 3)), "'snp2' is '3' in row 5"),

@@ -1,5 +1,16 @@
 from . import plot as plot
 from .errors import ConvergenceError as ConvergenceError
+from .frailty.comparisons import compare_groups as compare_groups
+from .frailty.comparisons import marker_correlations as marker_correlations
+from .frailty.dynamics import aging_rates as aging_rates
+from .frailty.dynamics import autocorrelation as autocorrelation
+from .frailty.fitting import fit_frailty as fit_frailty
+from .frailty.model import Frailty as Frailty
+from .frailty.mortality import late_life_hazard as late_life_hazard
+from .frailty.mortality import mortality_association as mortality_association
+from .frailty.simulation import simulate_frailty as simulate_frailty
+from .frailty.treatment import TreatmentEffect as TreatmentEffect
+from .frailty.treatment import treatment_effect as treatment_effect
 from .gompertz.fit import GompertzFit as GompertzFit
 from .gompertz.fit import fit_gompertz as fit_gompertz
 from .gompertz.network import GompertzNetwork as GompertzNetwork

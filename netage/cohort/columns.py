@@ -1,6 +1,7 @@
 """Finding a column of a cohort's table, and what its cells mean."""
 
 import difflib
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -35,6 +36,12 @@ def refuse_rows(table: pd.DataFrame, wrong: Bools, name: str, values: Any, words
         row, more = int(wrong.argmax()), int(wrong.sum()) - 1
         others = f" (and in {more:,} more)" * bool(more)
         raise problem(table, f"{name!r} is {as_name(values[row])!r} in row {row + 1:,}{others}{words}")
+
+
+def warn_of_blanks(names: Iterable[str], missing: Bools) -> None:
+    """A model may do without a value, but a column × rows with none at all is more likely a slip."""
+    if missing.shape[1] > 1 and (blank := [name for name, row in zip(names, missing, strict=True) if row.all()]):
+        logging.getLogger("netage").warning("Nobody has a value for %s, so the scores do without it.", examples(blank))
 
 
 def find(table: pd.DataFrame, name: str) -> str:
@@ -109,7 +116,11 @@ def values(table: pd.DataFrame, name: str) -> "Floats | Cells":
 
 def cells_of(table: pd.DataFrame, name: str) -> "Floats | Cells":
     """A column as `interpret` takes it."""
-    return interpret(table[table.columns[[str(each) for each in table.columns].index(find(table, name))]])
+    found = interpret(table[table.columns[[str(each) for each in table.columns].index(find(table, name))]])
+    if isinstance(found, np.ndarray) or not re.fullmatch(r"(?i)rs\d+", name):
+        return found
+    genotypes = ["".join(sorted(re.sub(r"\W", "", cell.upper()))) or None for cell in found.categories]  # GT is T/G
+    return interpret(pd.Series(np.array([*genotypes, None], object)[found.codes]))
 
 
 def numbers(table: pd.DataFrame, name: str) -> Floats:

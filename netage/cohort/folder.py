@@ -18,7 +18,7 @@ from netage.result.bundle import Bundle
 from netage.version import __version__, versions
 
 Made = TypeVar("Made", bound=Findings)
-_TITLES = {"gompertz": "Gompertz network", "snps": "SNP selection", "screening": "screening", "risk": "absolute risk"}
+_TITLES = {"gompertz": "Gompertz network", "snps": "SNP selection", "risk": "absolute risk"}
 
 
 def checksum(table: pd.DataFrame, names: Iterable[str]) -> str:
@@ -68,6 +68,6 @@ def kept_in(
                 logging.getLogger("netage").info("%s already holds this result.", out)
                 return load_model(out)  # type: ignore[no-any-return]
         model = make()
-        page = page_of_tables(f"netage: {_TITLES[name]}", model.headline(), model.sections())
+        page = page_of_tables(f"netage: {_TITLES.get(name, name)}", model.headline(), model.sections())
         bundle.write(work, model.record, [*model.tables.values(), model.as_record()], page)
     return model

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from netage.cohort.frailty.model import Frailty
+from netage.cohort.frailty.treatment import TreatmentEffect
 from netage.cohort.gompertz.fit import GompertzFit
 from netage.cohort.gompertz.network import GompertzNetwork
 from netage.cohort.risk.model import AbsoluteRisk
@@ -15,7 +17,8 @@ from netage.io.files import FilePath, as_path
 from netage.result.files import DAMAGED, read_record
 
 _KINDS: dict[str, Any] = {
-    model.kind: model for model in (GompertzFit, GompertzNetwork, SnpSelection, ScreeningModel, AbsoluteRisk)
+    model.kind: model
+    for model in (GompertzFit, GompertzNetwork, SnpSelection, ScreeningModel, AbsoluteRisk, Frailty, TreatmentEffect)
 }
 
 

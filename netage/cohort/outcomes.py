@@ -13,7 +13,7 @@ from netage.io.cells import as_name, as_number, column_key
 
 _FLAGS = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
 _PERSON = re.compile(r"(sample|subject|patient|participant|person|animal|mouse|[upei])?id|seqn")
-_MOST_BLANK = 0.2
+_MOST_BLANK, _MOST_SHARED = 0.2, 0.5
 
 
 def as_values(given: Any) -> tuple[str, ...]:
@@ -75,12 +75,26 @@ def check_blanks(table: pd.DataFrame, name: str, event: Floats, time: Floats) ->
         )
 
 
-def check_one_row_each(table: pd.DataFrame) -> None:
-    """Visits of one person would pass for independent people. Exact copies are allowed, as in a resample."""
+def check_other_people(training: pd.DataFrame, others: pd.DataFrame, names: list[str]) -> None:
+    """Refuse a table for validation that is mostly rows of the training one."""
+    ours, theirs = (
+        pd.util.hash_pandas_object(
+            pd.DataFrame({name: np.asarray(cells_of(table, name)) for name in names}), index=False
+        )
+        for table in (training, others)
+    )
+    if ours.nunique() > len(ours) / 2 and theirs.isin(ours).mean() > _MOST_SHARED:
+        raise problem(
+            others, f"{theirs.isin(ours).sum():,} of its rows are in the training table too. Give other people."
+        )
+
+
+def check_one_row_each(table: pd.DataFrame, *, copies: bool = False) -> None:
+    """Visits of one person would pass for independent people. Exact `copies` are what a resample has."""
     names = [place for place, name in enumerate(table.columns) if _PERSON.fullmatch(column_key(name))]
     if all(table.iloc[:, place].is_unique for place in names):
         return
-    distinct = table[~pd.util.hash_pandas_object(table, index=False).duplicated().to_numpy()]
+    distinct = table[~pd.util.hash_pandas_object(table, index=False).duplicated().to_numpy()] if copies else table
     for place in names:
         people = distinct.iloc[:, place].dropna()
         if not people.is_unique:

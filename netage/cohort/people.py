@@ -28,7 +28,7 @@ class People:
         self.table, self.outcome, self.follow_up = table, outcome, outcome.read(table)
         check_blanks(table, outcome.event, self.follow_up.event, self.follow_up.time)
         if outcome.entry is None:  # with it, the rows may be successive episodes
-            check_one_row_each(table)
+            check_one_row_each(table, copies=True)
         self.columns = Columns(table, dict.fromkeys(names), log, categorical)
         self.everyone = np.ones(len(table), bool)
         parts = self.follow_up.time, self.follow_up.event, self.follow_up.entry

@@ -1,5 +1,6 @@
 """Writing what a saved model says of new people."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,13 @@ from netage.result.files import write_table
 from netage.result.folder import replacing
 
 
+def new_file(out: Path, inputs: list[Path], overwrite: bool) -> AbstractContextManager[Path]:
+    """As `replacing`, but never of an input."""
+    if as_path(out).resolve() in [as_path(each).resolve() for each in inputs]:
+        raise InputError(f"{out}: is one of the inputs. Choose another name.")
+    return replacing(out, overwrite=overwrite)
+
+
 def write_scores(
     saved: Path,
     file: Path,
@@ -28,10 +36,8 @@ def write_scores(
 ) -> str:
     """A row for each of the table's, in its order. It says what was written."""
     model = load_model(saved)
-    if as_path(out).resolve() in [as_path(each).resolve() for each in (saved, file, people) if each]:
-        raise InputError(f"{out}: is one of the inputs. Choose another name.")
     codes = [*missing, *getattr(model, "record", {}).get("input", {}).get("missing", [])]  # those of training hold too
-    with replacing(out, overwrite=overwrite) as aside:
+    with new_file(out, [saved, file, *filter(None, [people])], overwrite) as aside:
         if isinstance(model, SnpSelection):
             source = file if is_plink(file) else read_cohort(file, missing=codes, text=keep)
             genotypes = read_genotypes(source, snps=model.tables["snps"]["snp"], people=people)

@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from netage.arrays import Floats
+from netage.errors import InputError
 from netage.io.files import FilePath
 from netage.notebook import as_html
 from netage.report.rendering import Section
@@ -63,7 +64,7 @@ class Model:
 
     def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         """What ``netage cohort score`` gives for each row."""
-        raise NotImplementedError
+        raise InputError(f"A saved {self.kind} scores nobody. Give a fitted model.")
 
 
 class Findings(Model):

@@ -6,12 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import optimize
 
 from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns, outcomes
 from netage.cohort.columns import problem, refuse_rows
+from netage.cohort.errors import ConvergenceError
 from netage.errors import InputError
 from netage.jit import kernel
+
+_FAINT = 1e-4
 
 
 class FollowUp(NamedTuple):
@@ -116,7 +120,19 @@ def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
     entry, time, event = follow_up
     # statsmodels counts people as at risk at their very time of entry.
     model = PHReg(time, terms.T, event, entry=np.nextafter(entry, time) if entry.any() else None)
-    return np.asarray(model.fit(disp=False).params)
+    # Its own plain Newton steps overshoot for a rare, strong exposure. The faint prior keeps every slope finite.
+    minimize: Any = optimize.minimize
+    found = minimize(
+        lambda slopes: _FAINT * slopes @ slopes / 2 - model.loglike(slopes),
+        np.zeros(len(terms)),
+        jac=lambda slopes: _FAINT * slopes - model.score(slopes),
+        hess=lambda slopes: _FAINT * np.eye(len(terms)) - model.hessian(slopes),
+        method="trust-exact",
+        options={"max_trust_radius": 2, "gtol": 1e-6},
+    )
+    if not np.abs(found.jac).max() < 1e-3 * max(1, event.sum() ** 0.5):
+        raise ConvergenceError("Cox regression did not converge. Look for extreme values among the predictors.")
+    return np.asarray(found.x)
 
 
 def concordance(time: ArrayLike, event: ArrayLike, risk: ArrayLike, *, entry: ArrayLike | None = None) -> float:

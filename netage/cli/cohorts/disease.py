@@ -1,7 +1,7 @@
 """The commands that predict a disease: from SNPs, at a screening, or over time."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -20,6 +20,7 @@ from netage.cli.cohorts.shared import (
     Predictors,
     Require,
     Table,
+    column,
     columns,
     conclude,
     names,
@@ -32,10 +33,6 @@ from netage.errors import InputError
 Folds = Annotated[int, typer.Option(help="For the held-out accuracy; 0 skips it.")]
 
 
-def _column(words: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=words)
-
-
 def snps(
     out: Out,
     genotypes: Annotated[
@@ -44,7 +41,7 @@ def snps(
     snp_genes: Annotated[Path | None, typer.Option("--map", metavar="TABLE", help="The columns snp and gene.")] = None,
     network: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Of genes, as for netage run.")] = None,
     people: Annotated[Path | None, typer.Option(metavar="TABLE", help="Outcomes and covariates, by id.")] = None,
-    outcome: Annotated[str, _column("Who is a case: 1/0, yes/no or true/false.")] = "case",
+    outcome: Annotated[str, column("Who is a case: 1/0, yes/no or true/false.")] = "case",
     case_value: CaseValue = None,
     covariate: Annotated[list[str] | None, columns("Always in the model.")] = None,
     categorical: Categorical = None,
@@ -93,7 +90,7 @@ def snps(
 def screen(
     out: Out,
     table: Table = None,
-    outcome: Annotated[str, _column("Who has the disease: 1/0, yes/no or true/false.")] = "disease",
+    outcome: Annotated[str, column("Who has the disease: 1/0, yes/no or true/false.")] = "disease",
     case_value: CaseValue = None,
     predictor: Predictors = None,
     categorical: Categorical = None,
@@ -136,11 +133,11 @@ def screen(
 def risk(
     out: Out,
     table: Table = None,
-    time: Annotated[str, _column("The length of follow-up.")] = "time",
-    cause: Annotated[str, _column("0 for censored, 1 for the disease, 2 for a competing event.")] = "cause",
+    time: Annotated[str, column("The length of follow-up.")] = "time",
+    cause: Annotated[str, column("0 for censored, 1 for the disease, 2 for a competing event.")] = "cause",
     disease_value: Annotated[list[str] | None, typer.Option(metavar="VALUE", help="In any other coding.")] = None,
     censored_value: Annotated[list[str] | None, typer.Option(metavar="VALUE", help="Likewise.")] = None,
-    age: Annotated[str | None, _column("The age at the start. Hazards then go by age.")] = None,
+    age: Annotated[str | None, column("The age at the start. Hazards then go by age.")] = None,
     time_unit: Annotated[
         str | None, typer.Option(metavar="UNIT", help="days, weeks, months or years; to turn times into years.")
     ] = None,

@@ -22,6 +22,10 @@ Missing = Annotated[
 ]
 
 
+def column(words: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=words)
+
+
 def columns(words: str, default: str | bool = False) -> Any:
     return typer.Option(metavar="COLUMNS", help=f"{words} Repeat, or put commas between them.", show_default=default)
 
@@ -39,11 +43,11 @@ Require = Annotated[list[str] | None, arcs("An arc that the network must have.")
 Forbid = Annotated[list[str] | None, arcs("One that it may not have.")]
 
 
-def table_or_demo(table: Path | None, demo: bool, missing: list[str] | None) -> Any:
+def table_or_demo(table: Path | None, demo: bool, missing: list[str] | None, text: list[str] | None = None) -> Any:
     """The table, or None for the demo."""
     if demo == (table is not None):
         raise InputError("Give either a table or --demo.")
-    return table and netage.cohort.read_cohort(table, missing=missing or ())
+    return table and netage.cohort.read_cohort(table, missing=missing or (), text=text or ())
 
 
 def conclude(model: Any, out: Path, truth: str = "") -> None:

@@ -1,5 +1,6 @@
 """Follow-up that ends in the disease, in a competing event, or in neither."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from netage.errors import InputError, chosen, examples
 
 CENSORED, DISEASE, COMPETING = 0, 1, 2
 PER_YEAR = {"years": 1, "months": 12, "weeks": 365.25 / 7, "days": 365.25}
-_OLDEST = 125
+_OLDEST, _LONGEST = 125, 35
 
 
 @dataclass(frozen=True)
@@ -78,15 +79,16 @@ class Causes:
                 f"{self.time!r} is never less than {self.age!r}. It must be the length of follow-up, not the age at "
                 "its end; for days or months, give --time-unit.",
             )
-        if self.age is not None and self.time_unit is None and (ages + spans > _OLDEST).any():
+        if self.age is not None and self.time_unit is None and not _looks_like_years(self.time, ages, spans):
             raise problem(
                 table,
-                f"{self.age!r} plus {self.time!r} reaches {np.nanmax(ages + spans):,.0f}. Give --time-unit: days, "
+                f"{self.time!r} reaches {np.nanmax(spans):,.0f}, and is added to {self.age!r}. Give --time-unit: days, "
                 "weeks or months if age is in years, and years if the two are in one unit.",
             )
         outcomes.check_one_row_each(table)
         outcomes.check_blanks(table, self.cause, causes := self._causes(table), spans)
-        return FollowUp(ages, ages + spans, causes)
+        # On the scale of age, someone whose event came at once is still at risk for an instant.
+        return FollowUp(ages, ages + np.maximum(spans, 1e-11 * ages), causes)
 
     def _causes(self, table: pd.DataFrame) -> Floats:
         if self.disease_values:
@@ -103,3 +105,7 @@ class Causes:
                 "for the disease and 2 for a competing event. Name them: --disease-value and --censored-value.",
             )
         return found
+
+
+def _looks_like_years(name: str, ages: Floats, spans: Floats) -> bool:
+    return not (re.search("(?i)day|week|month|mth", name) or (ages + spans > _OLDEST).any() or (spans > _LONGEST).any())

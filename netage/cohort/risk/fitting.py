@@ -12,6 +12,7 @@ from netage.cohort.columns import Names, find_all, problem
 from netage.cohort.covariates import Columns
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.learning import check_installed, checked_folds, in_folds, split
+from netage.cohort.outcomes import check_other_people
 from netage.cohort.risk import hazards, relative
 from netage.cohort.risk.causes import COMPETING, DISEASE, Causes
 from netage.cohort.risk.hazards import Baseline
@@ -42,8 +43,7 @@ class _Study:
     adjust_competing: bool
 
     def usable(self, method: str) -> Bools:
-        entry, time, _ = self.follow_up
-        rows = self.follow_up.known & ((time > entry) | (entry == 0) | (self.rates is not None))
+        rows = self.follow_up.known
         return np.asarray(rows if method == NETWORK else self.read.complete(self.recipe.predictors, rows))
 
     def fit(self, method: str, rows: Bools) -> Hazards:
@@ -57,10 +57,9 @@ class _Study:
         if self.rates is not None:
             cases = (own.event == DISEASE) * 1.0
             disease = relative.from_cases(read, recipe, method, rows, own.entry, cases)
-            unattributed = np.average(1 / disease.of_rows(read, rows), weights=cases)  # 1 − AR (Bruzzi et al. 1985)
-            return Hazards(
-                disease, RelativeRisk(), replace(self.rates, disease=self.rates.disease * unattributed), None
-            )
+            sick, middles = own.event == DISEASE, (self.rates.starts + self.rates.stops) / 2
+            share = relative.unattributed(disease.of_rows(read, rows)[sick], own.entry[sick], middles)
+            return Hazards(disease, RelativeRisk(), replace(self.rates, disease=self.rates.disease * share), None)
         disease, competing = relative.from_cohort(read, recipe, method, rows, own, DISEASE), RelativeRisk()
         if self.adjust_competing and (own.event == COMPETING).sum() >= _EVENTS_A_TERM * (len(recipe.predictors) + 1):
             competing = relative.from_cohort(
@@ -138,6 +137,8 @@ def fit_absolute_risk(
         None if rates is None else hazards.from_rates(rates),
     )
     study = _Study(read, recipe, causes.read(table), population, adjust_competing)
+    if others is not None:
+        check_other_people(table, others, [causes.cause, *filter(None, [causes.time]), *names])
     settings = asdict(recipe) | asdict(causes) | {"method": method, "adjust_competing": adjust_competing}
     settings |= {
         "categorical": find_all(table, categorical),
@@ -199,8 +200,9 @@ def _cross_validated(study: _Study, method: str, horizon: float, folds: int, pro
     risks, parts = np.full(len(cause), np.nan), split(cause, folds, study.recipe.seed)
     for held, found in zip(parts, in_folds(study.held_out, (method, horizon), parts, progress), strict=True):
         risks[held] = found
-    used = judged & ~np.isnan(risks)
-    return Validation(*validate(risks[used], (time - entry)[used].round(10), cause[used], horizon, study.recipe.seed))
+    return Validation(
+        *validate(risks[judged], (time - entry)[judged].round(10), cause[judged], horizon, study.recipe.seed)
+    )
 
 
 def _joined(parts: list[pd.DataFrame], types: dict[str, type]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from netage.cohort.survival import FollowUp
 from netage.cohort.tables import TableLike, as_table
 from netage.jit import kernel
 
-_BLOCKS = 2000
+_BLOCKS, _ENOUGH = 2000, 10
 _HIGHEST_RATE = 2  # in a year; more is a rate for each thousand, say
 
 
@@ -125,7 +125,18 @@ def from_cohort(follow_up: FollowUp, disease: Floats, competing: Floats) -> Base
     share = np.minimum(sets.jumps(DISEASE, everyone) + sets.jumps(COMPETING, everyone), 1 - 1e-15)
     stretch = -np.log1p(-share) / share  # a share that leaves at one moment, as a hazard
     hazards = stretch * sets.jumps(DISEASE, disease), stretch * sets.jumps(COMPETING, competing)
-    return Baseline(sets.times, sets.times, *hazards, float(follow_up.entry.min()), float(follow_up.time.max()))
+    return Baseline(sets.times, sets.times, *hazards, *_covered(follow_up))
+
+
+def _covered(follow_up: FollowUp) -> tuple[float, float]:
+    """With delayed entry, the ages at which enough are at risk: one person alone could make a risk of 100%."""
+    entry, time = np.sort(follow_up.entry), np.sort(follow_up.time)
+    if not entry.any():
+        return 0, float(time[-1])
+    edges = np.unique(np.append(entry, time))
+    at_risk = np.searchsorted(entry, edges, side="right") - np.searchsorted(time, edges, side="right")
+    thin, fullest = np.flatnonzero(at_risk < np.clip(at_risk.max() // _ENOUGH, 1, _ENOUGH)), at_risk.argmax()
+    return float(edges[thin[thin < fullest].max(initial=-1) + 1]), float(edges[thin[thin > fullest].min()])
 
 
 def from_rates(rates: TableLike) -> Baseline:

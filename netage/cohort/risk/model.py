@@ -97,7 +97,7 @@ class AbsoluteRisk(Findings):
         table = as_table(table)
         entry, end, cause = follow_up = self.causes.with_time(table, time).read(table)
         risks = self.predict(table, horizon).to_numpy()
-        used = follow_up.known & ~np.isnan(risks)
+        used = follow_up.known
         return Validation(*validate(risks[used], (end - entry)[used].round(10), cause[used], horizon, seed))
 
     def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
@@ -115,10 +115,11 @@ class AbsoluteRisk(Findings):
         value, low, high = (float(own[part]["expected_over_observed"]) for part in ("value", "low", "high"))
         unit = " years" if self.causes.time_unit else " units of time"
         verdict = "too high" if low > 1 else "too low" if high < 1 else "calibrated on average"
-        return (
-            f"In other people, risks within {settings['horizon']:g}{unit} are {verdict}: expected over observed cases is "
-            f"{value:.2f} ({low:.2f} to {high:.2f}). The AUC is {own['value']['auc']:.3f}."
-        )
+        risks = f"risks within {settings['horizon']:g}{unit}"
+        ratio = f"expected over observed cases is {value:.2f} ({low:.2f} to {high:.2f})"
+        if not settings["other_people"]:
+            return f"In held-out folds, {risks} have an AUC of {own['value']['auc']:.3f}, and {ratio}."
+        return f"In other people, {risks} are {verdict}: {ratio}. The AUC is {own['value']['auc']:.3f}."
 
     def sections(self) -> list[Section]:
         from netage.cohort.risk.page import sections

@@ -27,6 +27,8 @@ def sections(model: AbsoluteRisk) -> list[Section]:
             f"On {own['people']:,.0f} {who}, with 95% intervals. Censored people are made up for by weighting the "
             f"rest. Giving everyone the same risk has a Brier score of {own['brier_without_predictors']:.4f}."
         )
+        outside = own["without_risk"]
+        words += f" {outside:,.0f} more have no risk, for an age outside the model's." * bool(outside)
         words += " Folds are of one population, so their E/O says little about another." * (
             not settings["other_people"]
         )
@@ -60,7 +62,7 @@ def sections(model: AbsoluteRisk) -> list[Section]:
     unit = "years" if model.causes.time_unit else "the table's unit"
     words = (
         f"{model.rows:,} rows with {model.cases:,} cases were used, and {model.dropped:,} were dropped for a missing "
-        f"value or no time at risk. Hazards are from {source}. They cover the {scale} {baseline.first:.4g} to "
+        f"value. Hazards are from {source}. They cover the {scale} {baseline.first:.4g} to "
         f"{baseline.last:.4g}, in {unit}."
     )
     return [*found, Section("Inputs", words)]

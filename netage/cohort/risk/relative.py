@@ -4,7 +4,7 @@ The first two compare the cases with the time that everyone was at risk. The odd
 ratio of the hazards, and someone who was censored counts only for as long as they were watched.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Bools, Floats, Ints
+from netage.cohort.columns import problem
 from netage.cohort.covariates import Columns, Covariate
 from netage.cohort.learning import logistic
 from netage.cohort.risk.hazards import RiskSets
@@ -21,7 +22,7 @@ from netage.cohort.survival import FollowUp, cox_coefficients
 
 METHODS = NETWORK, LOGISTIC, COX = "network", "logistic", "cox"
 _ROUNDS, _SETTLED = 30, 1e-3
-_AGE_BANDS = 10
+_AGE_BANDS, _CASES_A_BAND = 10, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,7 @@ class RelativeRisk:
 def from_cohort(
     read: Columns, recipe: Recipe, method: str, rows: Bools, follow_up: FollowUp, cause: int
 ) -> RelativeRisk:
-    """That of one cause. The baseline and the relative risks each rest on the other, so they are refined in turn."""
+    """That of one cause."""
     cases = (follow_up.event == cause) * 1.0
     if not recipe.predictors:
         return RelativeRisk()
@@ -79,27 +80,50 @@ def from_cohort(
         design.check_independent(recipe.predictors)
         slopes = cox_coefficients(design.matrix(recipe.predictors)[1:], follow_up._replace(event=cases))
         return RelativeRisk(covariates=tuple(design.covariates.values()), slopes=slopes)
+    sets = RiskSets(follow_up)
+    return _refined(read, recipe, method, rows, cases, lambda relative: sets.exposure(sets.jumps(cause, relative)))
+
+
+def from_cases(read: Columns, recipe: Recipe, method: str, rows: Bools, ages: Floats, cases: Floats) -> RelativeRisk:
+    """Cases are compared with controls of their own band of age, since the table of rates has the effect of age."""
+    if not recipe.predictors:
+        return RelativeRisk()
+    band = _bands(ages, ages[cases == 1], _AGE_BANDS)
+    controls = (1 - cases) * (ages >= ages[cases == 1].min()) * (ages <= ages[cases == 1].max())
+    if not controls.any():
+        raise problem(read.table, "no control is of the cases' ages.")
+    cases = cases * (np.bincount(band, controls) > 0)[band]
+
+    def weights(relative: Floats) -> Floats:
+        baseline = np.bincount(band, cases) / np.maximum(np.bincount(band, controls * relative), 1e-300)
+        return np.asarray(controls * baseline[band])
+
+    return _refined(read, recipe, method, rows, cases, weights)
+
+
+def unattributed(relative: Floats, ages: Floats, at: Floats) -> Floats:
+    """One minus the attributable risk at these ages, from the cases' relative risks and ages (Bruzzi et al. 1985)."""
+    count = int(np.clip(len(ages) // _CASES_A_BAND, 1, _AGE_BANDS))
+    by_band = pd.DataFrame({"age": ages, "share": 1 / relative}).groupby(_bands(ages, ages, count)).mean()
+    return np.asarray(np.interp(at, by_band["age"], by_band["share"]))
+
+
+def _bands(ages: Floats, of_cases: Floats, count: int) -> Ints:
+    return np.searchsorted(np.quantile(of_cases, np.arange(1, count) / count), ages)
+
+
+def _refined(
+    read: Columns, recipe: Recipe, method: str, rows: Bools, cases: Floats, controls: Callable[[Floats], Floats]
+) -> RelativeRisk:
+    """The controls' weights are the baseline, which rests on the relative risks, so the two are refined in turn."""
     relative: Floats = np.ones(len(cases))
-    sets, found = RiskSets(follow_up), RelativeRisk()
+    found = RelativeRisk()
     for _ in range(_ROUNDS):
-        found = _compared(read, recipe, method, rows, cases, sets.exposure(sets.jumps(cause, relative)), found.network)
+        found = _compared(read, recipe, method, rows, cases, controls(relative), found.network)
         earlier, relative = relative, found.of_rows(read, rows)
         if np.abs(np.log(relative / earlier)).max() < _SETTLED:
             break
     return found
-
-
-def from_cases(read: Columns, recipe: Recipe, method: str, rows: Bools, ages: Floats, cases: Floats) -> RelativeRisk:
-    """Controls are weighted to the ages of the cases, since the table of rates has the effect of age already."""
-    if not recipe.predictors:
-        return RelativeRisk()
-    band = np.searchsorted(np.quantile(ages[cases == 1], np.arange(1, _AGE_BANDS) / _AGE_BANDS), ages)
-    outside = (ages < ages[cases == 1].min()) | (ages > ages[cases == 1].max())
-    controls = (1 - cases) * ~outside
-    sick, healthy = (np.bincount(band, each) for each in (cases, controls))
-    return _compared(
-        read, recipe, method, rows, cases * (healthy > 0)[band], controls * (sick / np.maximum(healthy, 1))[band], None
-    )
 
 
 def _compared(

@@ -11,7 +11,16 @@ from netage.cohort.risk.causes import CENSORED, DISEASE
 from netage.errors import InputError
 from netage.seeds import generator
 
-MEASURES = "people", "expected", "observed", "expected_over_observed", "auc", "brier", "brier_without_predictors"
+MEASURES = (
+    "people",
+    "without_risk",
+    "expected",
+    "observed",
+    "expected_over_observed",
+    "auc",
+    "brier",
+    "brier_without_predictors",
+)
 _RESAMPLES, _GROUPS, _CASES_A_GROUP = 500, 10, 20
 _TAILS = 0.025, 0.975
 
@@ -36,6 +45,10 @@ def validate(
     risks: Floats, spans: Floats, causes: Floats, horizon: float, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The measures, and the calibration in groups of predicted risk; both with 95% intervals from resampling."""
+    unscored, (risks, spans, causes) = (
+        np.isnan(risks).sum(),
+        (each[~np.isnan(risks)] for each in (risks, spans, causes)),
+    )
     fates, ranks = Fates(spans, causes, horizon), np.unique(risks.round(12), return_inverse=True)[1]
     if not fates.case.any() or fates.case.all():
         raise InputError(
@@ -60,6 +73,7 @@ def validate(
         ratio = expected / observed if observed else np.inf
         return [
             people,
+            unscored,
             expected,
             observed,
             ratio,

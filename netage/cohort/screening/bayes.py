@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Bools, Floats, Ints
-from netage.cohort.columns import problem
+from netage.cohort.columns import problem, warn_of_blanks
 from netage.cohort.covariates import Columns
 from netage.cohort.screening.inference import posterior
 from netage.cohort.screening.variables import MISSING, Variable
@@ -80,7 +80,11 @@ class BayesNet:
         return posterior(self.families, self.tables, whole, len(self.variables))
 
     def read(self, table: pd.DataFrame) -> Ints:
-        return np.array([each.read(table) for each in self.variables], np.int8).reshape(len(self.variables), len(table))
+        codes = np.array([each.read(table) for each in self.variables], np.int8).reshape(
+            len(self.variables), len(table)
+        )
+        warn_of_blanks(self.names[:-1], codes < 0)
+        return codes
 
     def codes(self, read: Columns, rows: Bools) -> Ints:
         return _codes(self.variables, read, rows)

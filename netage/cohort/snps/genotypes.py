@@ -116,6 +116,18 @@ def _from_table(table: pd.DataFrame, listed: Names) -> Genotypes:
     return Genotypes(pd.Index(names, dtype=object)[is_snp], counts, alleles, table.loc[:, ~is_snp])
 
 
+def like_genotypes(people: pd.DataFrame) -> list[str]:
+    """The other columns that could be SNPs under a name of some other kind."""
+
+    def is_like(name: str, column: "pd.Series[Any]") -> bool:
+        calls = {as_name(each).upper() for each in column.dropna().unique()[:8]}
+        return bool(re.search(r"\d", name)) and (
+            calls == set("012") or (len(calls) > 1 and all(map(_PAIR.fullmatch, calls)))
+        )
+
+    return [str(name) for name, column in people.items() if is_like(str(name), column)]
+
+
 def _counted(table: pd.DataFrame, name: str, column: "pd.Series[Any]") -> tuple[Ints, Sequence[str]]:
     codes, distinct = pd.factorize(column.to_numpy())
     calls = [as_name(each).upper() for each in distinct]

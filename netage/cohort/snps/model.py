@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from netage.arrays import Floats
-from netage.cohort.columns import problem
+from netage.cohort.columns import problem, warn_of_blanks
 from netage.cohort.covariates import Covariate
 from netage.cohort.snps.genotypes import Genotypes, GenotypesLike, read_genotypes
 from netage.cohort.stored import Array, Findings, Frame
@@ -85,13 +85,20 @@ class SnpSelection(Findings):
                 )
             if letters and (theirs[0] == ours[1] or theirs[1] == ours[0]):
                 row[:] = 2 - row
-            if len(called) >= _MANY and abs(np.nanmean(row) / 2 - frequency) > _FLIPPED:
+            if len(called) >= _MANY and self._is_flipped(float(np.nanmean(row)) / 2, frequency, len(called), letters):
                 raise problem(
                     found.people,
                     f"{snp!r} has a frequency of {np.nanmean(row) / 2:.2f}, and had {frequency:.2f} in training. Check "
                     "which allele is counted.",
                 )
+        warn_of_blanks(chosen["snp"], np.isnan(dosages))
         return dosages
+
+    def _is_flipped(self, found: float, frequency: float, people: int, letters: set[str]) -> bool:
+        """Where letters cannot tell, a frequency that is clearly not training's, and is just the other allele's."""
+        error = np.sqrt(frequency * (1 - frequency) / 2 * (1 / people + 1 / self.rows))
+        mirrored = abs(found - frequency) > 4 * error and abs(found + frequency - 1) < 2.5 * error
+        return bool(abs(found - frequency) > _FLIPPED or (mirrored and letters in (set(), {"A", "T"}, {"C", "G"})))
 
     def headline(self) -> str:
         chosen, folds = self.selected, self.tables["validation"]

@@ -15,12 +15,12 @@ from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.learning import check_installed, checked_folds, in_folds, split
 from netage.cohort.outcomes import case_flags
 from netage.cohort.snps.genes import MapLike, place_snps, read_map
-from netage.cohort.snps.genotypes import GenotypesLike, read_genotypes
+from netage.cohort.snps.genotypes import GenotypesLike, like_genotypes, read_genotypes
 from netage.cohort.snps.model import SnpSelection
 from netage.cohort.snps.ranking import FOLDS, Association, Predictor, Ranking, best_size, errors_of_gain
 from netage.cohort.snps.sampler import TRACES
 from netage.cohort.tables import TableLike
-from netage.errors import InputError, fraction, whole_number
+from netage.errors import InputError, examples, fraction, whole_number
 from netage.io import GraphLike
 from netage.io.files import FilePath
 from netage.jit import announce_compilation
@@ -79,6 +79,10 @@ def select_snps(
     outcome, names = find(table, outcome), sorted(find_all(table, covariates))
     if outcome in names:
         raise problem(table, f"{outcome!r} is the outcome, so it cannot also be a covariate.")
+    if unmapped != "drop" and (strays := [name for name in like_genotypes(table) if name not in (outcome, *names)]):
+        raise problem(
+            table, f"{examples(strays)} may be SNPs, but are not in a map. Add them, or give --unmapped drop."
+        )
     read = Columns(table, names, False, categorical)
     cases = case_flags(table, outcome, case_value, 2 * FOLDS, among=read.complete(names, np.ones(len(table), bool)))
     read.design(names, ~np.isnan(cases)).check_independent(names)

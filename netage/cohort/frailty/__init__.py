@@ -1,0 +1,1 @@
+"""The dynamic frailty indicator of Avchaciov et al. (2022)."""
