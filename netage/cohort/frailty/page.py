@@ -51,7 +51,7 @@ def sections(model: Frailty) -> list[Section]:
         ),
         Section(
             "Late life",
-            _late_life(**hazard.iloc[-1].to_dict()) if len(hazard) else "",
+            _late_life(*hazard[["plateau", "hazard", "low", "high", "gompertz"]].iloc[-1]) if len(hazard) else "",
             figures=figure(plot.late_life, "Nelson and Aalen's hazard in bands of age, with 95% intervals."),
         ),
         Section(
@@ -74,7 +74,7 @@ def sections(model: Frailty) -> list[Section]:
     ]
 
 
-def _late_life(plateau: float, hazard: float, low: float, high: float, gompertz: float, **_: float) -> str:
+def _late_life(plateau: float, hazard: float, low: float, high: float, gompertz: float) -> str:
     return (
         f"The theory has mortality level off at the Gompertz rate, {plateau:.3g}. In the last band it is {hazard:.3g} "
         f"({low:.3g} to {high:.3g}), where Gompertz's law gives {gompertz:.3g}."
