@@ -98,6 +98,15 @@ def named_sets(arguments: list[str]) -> dict[str, "netage.GeneSet"]:
     return {name: netage.read_genes(file) for name, file in files.items()}
 
 
+def age_range(argument: str | None) -> tuple[float | None, float | None] | None:
+    """The bounds of ``MIN:MAX``, either of which may be left out."""
+    try:
+        low, high = (float(bound) if bound.strip() else None for bound in (argument or ":").split(":"))
+    except ValueError:
+        raise InputError(f"--age-range must be like 20:100, 20: or :65, not {argument!r}.") from None
+    return None if argument is None else (low, high)
+
+
 def log_to_terminal(quiet: bool) -> None:
     """Show what the library logs, or only its warnings."""
     logging.basicConfig(format="%(message)s")

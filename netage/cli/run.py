@@ -130,7 +130,7 @@ def run(
         scale=scale,
         detection=detection,
         age_column=age_column,
-        age_range=_age_range(age_range),
+        age_range=options.age_range(age_range),
         drop_unknown_ages=drop_unknown_ages,
         subset=_subset(subset or []),
         adjust=adjust or (),
@@ -198,14 +198,6 @@ def _conclude(result: "netage.Result", summary: str, out: Path) -> None:
 
 def _columns(argument: str | None) -> list[str | int] | None:
     return [int(word) - 1 if word.strip().isdecimal() else word for word in argument.split(",")] if argument else None
-
-
-def _age_range(argument: str | None) -> tuple[float | None, float | None] | None:
-    try:
-        low, high = (float(bound) if bound.strip() else None for bound in (argument or ":").split(":"))
-    except ValueError:
-        raise InputError(f"--age-range must be like 20:100, 20: or :65, not {argument!r}.") from None
-    return None if argument is None else (low, high)
 
 
 def _subset(arguments: list[str]) -> dict[str, list[str]]:

@@ -61,7 +61,12 @@ def find(table: pd.DataFrame, name: str) -> str:
 
 def find_all(table: pd.DataFrame, names: Names) -> list[str]:
     """Those of several, without repeats."""
-    return list(dict.fromkeys(find(table, name) for name in ([names] if isinstance(names, str) else names)))
+    return list(dict.fromkeys(find(table, name) for name in listed(names)))
+
+
+def listed(names: Names) -> list[str]:
+    """One name or several."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def with_role(names: Iterable[str], role: str) -> list[str]:

@@ -208,16 +208,18 @@ class Design:
         terms, matrix = self.terms(names), self.matrix(names)[1:]
         if self.rows <= len(terms) + 2:
             raise problem(self.table, f"{self.rows:,} complete rows are too few for {len(terms):,} terms. Use fewer.")
-        spreads, directions = np.linalg.eigh(matrix @ matrix.T / self.rows)
-        if len(terms) and spreads[0] < _COLLINEAR:
-            together = _first_dependent(terms, directions[:, spreads < _COLLINEAR])
+        if together := dependent_terms(terms, matrix @ matrix.T / self.rows):
             raise problem(
                 self.table, f"{examples(together, 8)} are collinear: one follows from the rest. Leave it out."
             )
 
 
-def _first_dependent(terms: Sequence[str], null_space: Floats) -> list[str]:
-    """One set of terms that belong together, where there may be several sets."""
+def dependent_terms(terms: Sequence[str], correlation: Floats) -> list[str]:
+    """One set of terms of which one follows from the rest, if there is any."""
+    spreads, directions = np.linalg.eigh(correlation)
+    if not (spreads < _COLLINEAR).any():
+        return []
+    null_space = directions[:, spreads < _COLLINEAR]
     projection = np.abs(null_space @ null_space.T)
     row = projection[(projection.diagonal() > 1e-3).argmax()]
     return [term for term, weight in zip(terms, row, strict=True) if weight > 1e-3 * row.max()]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +19,12 @@ from netage.result.bundle import Bundle
 from netage.version import __version__, versions
 
 Made = TypeVar("Made", bound=Findings)
-_TITLES = {"gompertz": "Gompertz network", "snps": "SNP selection", "risk": "absolute risk"}
+_TITLES = {
+    "gompertz": "Gompertz network",
+    "federated": "federated study",
+    "snps": "SNP selection",
+    "risk": "absolute risk",
+}
 
 
 def checksum(table: pd.DataFrame, names: Iterable[str]) -> str:
@@ -50,14 +56,18 @@ def kept_in(
     tables: Iterable[str],
     make: Callable[[], Made],
     overwrite: bool,
+    use_pieces: Callable[[Path], None] | None = None,
 ) -> Made:
-    """The model with this record's ``key``: from the folder if it is there, and otherwise made and put there."""
+    """The model with this record's ``key``: from the folder if it is there, and otherwise made and put there.
+
+    `use_pieces` is given a folder that outlives a run which is stopped, until one with another key comes.
+    """
     from netage.cohort.models import load_model
 
     if out is None:
         return make()
     bundle = Bundle(as_path(out), name, (*(f"{table}.tsv" for table in tables), FILE))
-    with bundle.claim() as work:
+    with bundle.claim(record["key"] if use_pieces else None) as work:
         if (stored := bundle.record()) and not overwrite:
             if stored.get("key") != record["key"]:
                 raise InputError(
@@ -67,6 +77,8 @@ def kept_in(
             if bundle.is_whole():
                 logging.getLogger("netage").info("%s already holds this result.", out)
                 return load_model(out)  # type: ignore[no-any-return]
+        if use_pieces:
+            use_pieces(work)
         model = make()
         page = page_of_tables(f"netage: {_TITLES.get(name, name)}", model.headline(), model.sections())
         bundle.write(work, model.record, [*model.tables.values(), model.as_record()], page)

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from netage.cohort.federated.model import FederatedStudy
 from netage.cohort.frailty.model import Frailty
 from netage.cohort.frailty.treatment import TreatmentEffect
 from netage.cohort.gompertz.fit import GompertzFit
@@ -18,7 +19,16 @@ from netage.result.files import DAMAGED, read_record
 
 _KINDS: dict[str, Any] = {
     model.kind: model
-    for model in (GompertzFit, GompertzNetwork, SnpSelection, ScreeningModel, AbsoluteRisk, Frailty, TreatmentEffect)
+    for model in (
+        GompertzFit,
+        GompertzNetwork,
+        SnpSelection,
+        ScreeningModel,
+        AbsoluteRisk,
+        Frailty,
+        TreatmentEffect,
+        FederatedStudy,
+    )
 }
 
 

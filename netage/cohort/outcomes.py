@@ -89,6 +89,14 @@ def check_other_people(training: pd.DataFrame, others: pd.DataFrame, names: list
         )
 
 
+def person_columns(table: pd.DataFrame) -> list[str]:
+    """Those called ``id`` or the like, with any that names samples last."""
+    return sorted(
+        (str(name) for name in table.columns if _PERSON.fullmatch(column_key(name))),
+        key=lambda name: "sample" in name.lower(),
+    )
+
+
 def check_one_row_each(table: pd.DataFrame, *, copies: bool = False) -> None:
     """Visits of one person would pass for independent people. Exact `copies` are what a resample has."""
     names = [place for place, name in enumerate(table.columns) if _PERSON.fullmatch(column_key(name))]

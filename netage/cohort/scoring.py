@@ -45,7 +45,11 @@ def write_scores(
         else:
             table = read_cohort(file, missing=codes, text=keep)
             scores = model.scores(table, horizon)
-        rows = pd.Series(np.arange(len(table)) + 1, table.index, name="row")
-        write_table(pd.concat([rows, table[find_all(table, keep)], scores], axis=1), aside)
+        write_rows(table, keep, [scores], aside)
     unscored = int(scores.isna().all(axis=1).sum())
     return f"{out} has {len(table):,} rows." + f" {unscored:,} have no score." * bool(unscored)
+
+
+def write_rows(table: pd.DataFrame, keep: list[str], scores: list[pd.DataFrame], file: Path) -> None:
+    rows = pd.Series(np.arange(len(table)) + 1, table.index, name="row")
+    write_table(pd.concat([rows, table[find_all(table, keep)], *scores], axis=1), file)

@@ -113,13 +113,18 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, *, entry: ArrayLike | None =
     return pd.DataFrame(table, pd.Index(found.surv_times, name="time"))
 
 
-def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
-    """Those of Cox regression on terms × people, with Breslow's rule for ties."""
+def cox_model(terms: Floats, follow_up: FollowUp) -> Any:
+    """The partial likelihood of terms × people, with Breslow's rule for ties."""
     from statsmodels.duration.hazard_regression import PHReg
 
     entry, time, event = follow_up
     # statsmodels counts people as at risk at their very time of entry.
-    model = PHReg(time, terms.T, event, entry=np.nextafter(entry, time) if entry.any() else None)
+    return PHReg(time, terms.T, event, entry=np.nextafter(entry, time) if entry.any() else None, hasconst=False)
+
+
+def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
+    """Those that maximise it."""
+    model = cox_model(terms, follow_up)
     # Its own plain Newton steps overshoot for a rare, strong exposure. The faint prior keeps every slope finite.
     minimize: Any = optimize.minimize
     found = minimize(
@@ -130,7 +135,7 @@ def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
         method="trust-exact",
         options={"max_trust_radius": 2, "gtol": 1e-6},
     )
-    if not np.abs(found.jac).max() < 1e-3 * max(1, event.sum() ** 0.5):
+    if not np.abs(found.jac).max() < 1e-3 * max(1, follow_up.event.sum() ** 0.5):
         raise ConvergenceError("Cox regression did not converge. Look for extreme values among the predictors.")
     return np.asarray(found.x)
 

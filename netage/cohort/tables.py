@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from netage.cohort.columns import SOURCE, Names, decimal_mark, interpret, is_gap
+from netage.cohort.columns import SOURCE, Names, decimal_mark, interpret, is_gap, listed
 from netage.cohort.errors import require
 from netage.errors import InputError
 from netage.io import bulk
@@ -29,7 +29,7 @@ def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] 
         missing: Further codes for a missing value, such as -9 or ``refused``. ``income=99`` is for one column.
         text: Columns to leave as text, such as identifiers like ``007``.
     """
-    file, verbatim = File(path), set(map(column_key, [text] if isinstance(text, str) else text))
+    file, verbatim = File(path), set(map(column_key, listed(text)))
     if file.path.suffix.lower() in _READERS:
         frame, comma = _from_statistics_program(file), False
     else:

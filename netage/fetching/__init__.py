@@ -29,8 +29,8 @@ def fetch(name: str, *, out: FilePath | None = None, refresh: bool = False, mirr
     Beside each, ``FILE.json`` records its address, release, checksum and terms of use.
 
     Args:
-        name: ``biogrid``, ``string``, ``huri``, ``hint``, ``genage``, ``go``, ``ontology``, ``hgnc``, or the
-            accession of a GEO series or data set. ``string`` gives its links and their names.
+        name: ``biogrid``, ``string``, ``huri``, ``hint``, ``genage``, ``go``, ``ontology``, ``hgnc``, ``mimir``, or
+            the accession of a GEO series or data set. ``string`` gives its links and their names.
         out: The folder to keep them in; by default netage's in the user's cache.
         refresh: Download them again, for a newer release.
         mirror: An address such as ``https://mirror.example`` to take the place of each source's server.

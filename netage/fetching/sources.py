@@ -16,6 +16,7 @@ class Remote(NamedTuple):
 
 _STRING = "https://stringdb-downloads.org/download"
 _NCBI = "https://ftp.ncbi.nlm.nih.gov"
+_MIMIR = "https://raw.githubusercontent.com/DanieleBizzarri/MiMIR/1746f2d98d6d9c3c5bfe35dd42e63b99314cf909/data"
 SOURCES = {
     "biogrid": Remote(
         ("https://downloads.thebiogrid.org/Download/BioGRID/Latest-Release/BIOGRID-MV-Physical-LATEST.tab3.zip",), "MIT"
@@ -35,6 +36,7 @@ SOURCES = {
     "genage": Remote(("https://genomics.senescence.info/genes/human_genes.zip",), "CC BY 3.0"),
     "go": Remote(("https://geneontology.org/gene-associations/goa_human.gaf.gz",), "CC BY 4.0"),
     "ontology": Remote(("https://purl.obolibrary.org/obo/go.obo",), "CC BY 4.0"),
+    "mimir": Remote((f"{_MIMIR}/PARAM_metaboAge.rda", f"{_MIMIR}/mort_betas.rda"), "GPL-3", "commit 1746f2d"),
     "hgnc": Remote(("https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt",), "CC0"),
 }
 _ACCESSION = re.compile(r"(GSE|GDS)(\d+)")

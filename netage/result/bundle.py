@@ -49,10 +49,10 @@ class Bundle:
         if self._stored() is None and (present := [name for name in names if (self.folder / name).exists()]):
             raise InputError(f"{self.folder}: has {examples(present)} from elsewhere. Choose another folder.")
 
-    def claim(self) -> AbstractContextManager[Path]:
-        """Check and lock the folder, and give a work folder inside it."""
+    def claim(self, key: str | None = None) -> AbstractContextManager[Path]:
+        """Check and lock the folder, and give a work folder inside it, as `locked` does."""
         self.check()
-        return locked(self.folder)
+        return locked(self.folder, key=key)
 
     def write(self, work: Path, record: Mapping[str, Any], contents: Iterable[Any], page: str) -> None:
         """While the files are moved in, a bare record claims them and passes for nothing."""

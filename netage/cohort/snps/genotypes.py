@@ -106,7 +106,7 @@ def _from_plink(stem: str) -> Genotypes:
 def _from_table(table: pd.DataFrame, listed: Names) -> Genotypes:
     names, known = (
         [str(name) for name in table.columns],
-        {name.casefold() for name in ([listed] if isinstance(listed, str) else listed)},
+        {name.casefold() for name in columns.listed(listed)},
     )
     is_snp = np.array([name.casefold() in known or bool(_SNP_NAME.fullmatch(name)) for name in names])
     if not is_snp.any():

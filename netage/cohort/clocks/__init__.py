@@ -1,0 +1,1 @@
+"""Scores of biological age from blood metabolites and from the brain."""
