@@ -78,7 +78,7 @@ def test_the_study_finds_what_was_planted_and_names_who_is_missing(study):
         False,
     ]
     assert study.tables["association"].groupby("outcome")["covariates"].nunique().tolist() == [6, 6]
-    assert "The models of 'dementia' are without south: it has no such follow-up." in study.notes
+    assert "The models of 'dementia' are without south: it has no such column." in study.notes
     last = (
         study.tables["curves"]
         .query("event == 'dead' and site == 'north'")
@@ -155,19 +155,45 @@ def test_updates_count_by_their_scans():
         (lambda table: table.drop(columns="bmi"), "south has no column 'bmi'"),
         (lambda table: table.assign(bmi=table["bmi"] * 100), "bmi seems to be in different units"),
         (lambda table: table.assign(sex=table["sex"].str[0]), "'sex' is coded differently"),
+        (lambda table: table.assign(diabetes=table["diabetes"] + 1), "'diabetes' is coded differently"),
         (lambda table: table[:9], "south gives no answer.*fewer than 10 people"),
         (lambda table: table.assign(lag=(table.index < 2) * 1), "differ from the rest in 'lag'"),
         (lambda table: table.assign(lag=table["lag"].mask(table.index == 5, 1e4)), "one person makes up"),
-        (lambda table: table.assign(lag=table["bmi"] + (table.index == 5)), "a combination of these columns"),
+        (lambda table: table.assign(lag=table["bmi"] / 20 + (table.index == 5)), "a combination of these columns"),
         (lambda table: table.assign(sex=table["sex"].mask(table.index == 5, "secret")), "a category of 'sex'"),
     ],
 )
 def test_mismatches_and_disclosure_are_refused(change, message):
     with pytest.raises(netage.InputError, match=message) as refusal:
         cohort.federated_regression(
-            SITES | {"south": change(SITES["south"])}, outcome="age", predictors=["bmi", "lag", "sex"]
+            SITES | {"south": change(SITES["south"])}, outcome="age", predictors=["bmi", "lag", "sex", "diabetes"]
         )
     assert "secret" not in str(refusal.value)
+
+
+def test_a_few_gaps_and_repeated_scans_neither_stop_a_study_nor_show_in_its_sums():
+    north = pd.concat([SITES["north"], SITES["north"][20:24]], ignore_index=True)
+    north.loc[:2, "bmi"], north.loc[5:6, "metabolite0"], north.loc[100:129, "lag"] = np.nan, 99, np.nan
+    south = SITES["south"].assign(dementia=np.nan, dementia_years=np.nan)
+    found = cohort.federated_study(SITES | {"north": north, "south": south}, **MADE.options)
+    assert "give them away: 2 of 404 at north" in " ".join(found.notes)
+    assert set(found.tables["survival"].query("site == 'north'")["rows"]) == {400 - 33 - 2}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda table: table.drop(columns="dead_years"), "south has no column 'dead_years'"),
+        (lambda table: table.assign(dead_years=table["dead_years"] * 365), "dead_years seems to be in different units"),
+        (lambda table: table.assign(dead=table["dead"] + 1), "'dead' must be 1/0"),
+        (lambda table: table[:25], "would have . people, and needs 10"),
+    ],
+)
+def test_a_study_fails_before_it_trains(change, message, tmp_path):
+    south = cohort.Site(change(SITES["south"]), log=tmp_path / "log")
+    with pytest.raises(netage.InputError, match=message):
+        cohort.federated_study(SITES | {"south": south}, volumes=VOLUMES, events={"dead": "dead_years"})
+    assert "cross_products" not in (tmp_path / "log").read_text()
 
 
 def test_a_column_may_be_declared_to_differ():
@@ -182,8 +208,10 @@ def test_two_sums_that_differ_by_one_person_are_refused_also_after_a_restart(tmp
     cohort.federated_regression([cohort.Site(table, log=log)], outcome="age", predictors="bmi")
     with pytest.raises(netage.InputError, match="whom the difference would give away"):
         cohort.federated_regression([cohort.Site(table, log=log)], outcome="age", predictors="lag")
+    with pytest.raises(netage.InputError, match="whom the difference would give away"):
+        cohort.federated_regression([cohort.Site(table.drop(3), log=log)], outcome="age", predictors="bmi")
     lines = [json.loads(line) for line in log.read_text().splitlines()]
-    assert [line["task"] for line in lines] == ["describe", "cross_products"] * 2
+    assert [line["task"] for line in lines] == ["describe", "cross_products"] * 3
     assert lines[1]["sent"]["result"]["groups"][0]["means"] == pytest.approx(list(table[["age", "bmi"]].mean()))
 
 
@@ -209,7 +237,7 @@ def test_a_site_does_only_its_tasks_and_its_errors_quote_no_one(message):
 
 def test_a_stopped_run_goes_on_without_asking_again(study, tmp_path):
     class Failing(cohort.Site):
-        left = 12
+        left = 14
 
         def answer(self, request):
             self.left -= 1

@@ -61,7 +61,7 @@ def test_the_baseline_is_scikit_learns_first_component_without_the_strains(table
     strains = table.assign(strain=table["uid"] % 2)
     strains[FEATURES] += 9 * np.outer(strains["strain"], np.resize([1, -1], 12))
     plain, corrected = (
-        cohort.fit_frailty(strains, **WHO, features=FEATURES, method="linear", strain=each) for each in (None, "strain")
+        cohort.fit_frailty(strains, **WHO, features=FEATURES, method="linear", strain=each) for each in ("", None)
     )
     assert corrected.score(table).corr(found) > 0.999 > abs(plain.score(table).corr(found)) + 0.01
 
@@ -71,6 +71,7 @@ def test_the_baseline_is_scikit_learns_first_component_without_the_strains(table
     [
         (lambda table: table.drop(columns="f3"), "has no column 'f3'"),
         (lambda table: table.assign(f3=table["f3"] / 100), "'f3' is about 0.1.*Check its units"),
+        (lambda table: table.assign(f3=table["f3"].mask(table.index == 4, -999)), "row 5.*--missing"),
         (lambda table: table[:1].assign(f3=table["f3"] * 1000), "Check its units"),
     ],
 )
@@ -83,6 +84,46 @@ def test_scoring_refuses_a_missing_feature_and_other_units(table, model, change,
 def test_without_repeated_visits_the_baseline_is_named(table):
     with pytest.raises(netage.InputError, match=r'no subjects have repeated visits.*method="linear"'):
         cohort.fit_frailty(table.drop_duplicates("uid"), **WHO, features=FEATURES)
+
+
+def test_one_animal_cannot_turn_the_score_round(table):
+    single = table.groupby("uid").sample(random_state=0)
+    odd = table.query("uid == 0").eval("age = 200 - age").assign(uid=-1)
+    found = cohort.fit_frailty(pd.concat([single, odd]), **WHO, features=FEATURES, method="linear")
+    assert found.score(table).corr(table["hidden"]) > 0.7
+    with pytest.raises(netage.InputError, match="the same at all of a subject's visits"):
+        cohort.fit_frailty(table.assign(age=table["uid"]), **WHO, features=FEATURES, method="linear")
+
+
+def test_growth_is_fitted_before_the_frailest_have_gone():
+    rates = cohort.aging_rates(cohort.simulate_frailty(animals=3000), score="hidden", **WHO)[0]
+    assert list(rates["rate"]) == pytest.approx([0.025] * 2, rel=0.4)
+
+
+def test_other_arms_are_not_taken_for_controls():
+    table = cohort.simulate_frailty(animals=60, uneven=False)
+    table["treated"] = np.array(["rapa", "none", "other"])[table["uid"] % 3]
+    with pytest.raises(netage.InputError, match="also holds 'none', 'other'"):
+        cohort.treatment_effect(table, **TREATED, treatment_value="rapa")
+    three = cohort.treatment_effect(table, **TREATED, treatment_value="rapa", control_value="none").force
+    two = cohort.treatment_effect(table.query("treated != 'other'"), **TREATED, treatment_value="rapa").force
+    assert (three["p"], three["dropped"] > 0) == (pytest.approx(two["p"]), True)
+
+
+def test_the_level_holds_when_older_animals_share_the_dates():
+    def p(seed):
+        random, (uid, visit) = np.random.default_rng(seed), np.divmod(np.arange(160), 4)
+        score = random.normal(size=40)[uid] + random.normal(0, 0.5, 160) + random.normal(0, 1.5, 4)[visit]
+        table = pd.DataFrame({"uid": uid, "age": 4 * (visit + uid % 2 * (uid % 8 < 6)), "treated": uid % 2})
+        return cohort.treatment_effect(table, **TREATED | {"score": score}).force["p"]
+
+    assert np.mean([p(seed) < 0.05 for seed in range(100)]) < 0.1
+
+
+def test_groups_with_exact_ages_are_not_thinned_in_silence():
+    table = pd.DataFrame({"age": [1] * 6 + list(range(2, 32)), "group": ["a", "b"] * 18, "score": range(36)})
+    with pytest.raises(netage.InputError, match="15 rows share their age with too few"):
+        cohort.compare_groups(table, score="score", group="group", control="a")
 
 
 def test_features_of_noise_give_no_claim(table):
@@ -197,7 +238,8 @@ def test_the_mouse_data(reference):
         )
         >= 0.644
     )
-    linear = cohort.fit_frailty(mice.query("label == 'Peters4'"), **options, method="linear")
+    linear = cohort.fit_frailty(mice.query("label == 'Peters4'"), **options, method="linear", strain="")
+    assert cohort.fit_frailty(mice, **options, method="linear").score(others).corr(others["pfi"]) > 0.55
     assert linear.score(others).corr(others["pfi"]) == pytest.approx(0.586, abs=0.001)
     shifted = mice.assign(mort_tte=mice["mort_tte"] + 100)  # these figures include two rows with a negative time
     theirs = cohort.mortality_association(shifted, score="dFI", **WHO, remaining="mort_tte", event="mort_event").query(

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -121,7 +122,11 @@ def test_the_command_survives_kills_and_ctrl_c(command, tmp_path):
     out, chance = tmp_path / "broken", random.Random(0)
     for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
         started = time.time_ns()
-        with subprocess.Popen([sys.executable, "-m", "netage", *arguments, out], stderr=subprocess.PIPE) as process:
+        # A shell's background jobs ignore Ctrl-C, and hand that down.
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            [sys.executable, "-m", "netage", *arguments, out], stderr=subprocess.PIPE, preexec_fn=heeding
+        ) as process:
             while process.poll() is None and not _has_a_piece_since(out, started):
                 time.sleep(0.02)
             time.sleep(0.3 * chance.random())

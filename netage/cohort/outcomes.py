@@ -12,7 +12,9 @@ from netage.errors import examples
 from netage.io.cells import as_name, as_number, column_key
 
 _FLAGS = {"0": 0.0, "no": 0.0, "n": 0.0, "false": 0.0, "1": 1.0, "yes": 1.0, "y": 1.0, "true": 1.0}
-_PERSON = re.compile(r"(sample|subject|patient|participant|person|animal|mouse|[upei])?id|seqn")
+_PERSON = re.compile(
+    r"(sample|subject|patient|participant|person|animal|mouse|pt|[upeir])?id|seqn|subject|patient|participant|animal|mouse"
+)
 _MOST_BLANK, _MOST_SHARED = 0.2, 0.5
 
 

@@ -48,6 +48,7 @@ def run(
     subject: Subject = None,
     min_people: MinPeople = 10,
     allow_wide: AllowWide = False,
+    missing: Missing = None,
     image: Annotated[str | None, column("Each scan's NIfTI file, for the 3-D network.")] = None,
     volume: Annotated[list[str] | None, columns("Or regional volumes, for ridge regression.")] = None,
     age: Annotated[str, column("The age at the scan.")] = "age",
@@ -59,7 +60,9 @@ def run(
     covariate: Annotated[list[str] | None, columns("Beside age and sex, such as diabetes.")] = None,
     further_covariate: Annotated[list[str] | None, columns("For the fullest models, such as BMI.")] = None,
     categorical: Categorical = None,
-    may_differ: Annotated[list[str] | None, columns("Those whose size truly differs fivefold between sites.")] = None,
+    may_differ: Annotated[
+        list[str] | None, columns("Those whose categories or sizes truly differ between sites.")
+    ] = None,
     event: Annotated[
         list[str] | None, typer.Option(metavar="EVENT=TIME", help="The two columns of a Cox model.")
     ] = None,
@@ -78,8 +81,8 @@ def run(
     options.log_to_terminal(quiet)
     if (keys is None) == (not site):
         raise InputError("Give either the coordinator's --keys, or tables with --site.")
-    if keys and (subject or allow_wide or min_people != 10):
-        raise InputError("--subject, --min-people and --allow-wide are for each site to set.")
+    if keys and (subject or missing or allow_wide or min_people != 10):
+        raise InputError("--subject, --missing, --min-people and --allow-wide are for each site to set.")
     low, high = options.age_range(age_range) or (None, None)
 
     def study(sites: Any) -> Any:
@@ -113,7 +116,16 @@ def run(
             conclude(study(coordinator), out)
     else:
         rules: dict[str, Any] = {"subject": subject, "min_people": min_people, "allow_wide": allow_wide}
-        conclude(study(_by_name("--site", site, lambda table: netage.cohort.Site(table, **rules))), out)
+        conclude(
+            study(
+                _by_name(
+                    "--site",
+                    site,
+                    lambda table: netage.cohort.Site(netage.cohort.read_cohort(table, missing=missing or ()), **rules),
+                )
+            ),
+            out,
+        )
 
 
 def _by_name(option: str, arguments: list[str] | None, make: Callable[[str], Any]) -> dict[str, Any]:

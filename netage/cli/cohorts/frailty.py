@@ -43,7 +43,9 @@ def fit(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="network, or linear for the first principal component.")
     ] = "network",
-    strain: Annotated[str | None, column("For the linear baseline: the strain, which is corrected for.")] = None,
+    strain: Annotated[
+        str | None, column("For the linear baseline: what is corrected for; by default strain. Empty for none.")
+    ] = None,
     min_age: Annotated[float | None, typer.Option(help="Leave out younger animals.")] = None,
     remaining: Annotated[str | None, column("For the report: the time from the visit to death or censoring.")] = None,
     event: Annotated[str | None, column("Which it was: 1/0, yes/no or true/false.")] = None,
@@ -105,6 +107,9 @@ def treatment(
     treatment_value: Annotated[
         list[str] | None, typer.Option(metavar="VALUE", help="In a coding other than 1/0, what means so.")
     ] = None,
+    control_value: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="With several arms, what means untreated.")
+    ] = None,
     covariate: Annotated[list[str] | None, columns("Such as sex.")] = None,
     categorical: Categorical = None,
     visit: Annotated[str | None, column("The date or batch of a measurement; by default the age.")] = None,
@@ -123,6 +128,7 @@ def treatment(
         age=age,
         treatment=treatment,
         treatment_value=treatment_value or None,
+        control_value=control_value or None,
         covariates=names(frame, covariate),
         categorical=names(frame, categorical),
         visit=visit,

@@ -14,7 +14,7 @@ from netage.cohort.errors import require
 from netage.cohort.stored import Array
 from netage.errors import examples
 
-OTHER_UNITS = 5  # a ratio of typical values
+OTHER_UNITS, _NOBODY = 5, 100  # ratios: of typical values, and of one person's to the typical
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,9 @@ class Brain:
         }
         # One person's small ventricle may be far from usual; a change of units moves everything.
         odd = [name for name, ratio in ratios.items() if ratio > OTHER_UNITS or ratio < 1 / OTHER_UNITS]
-        if odd and (len(table) > 10 or 2 * len(odd) > len(ratios)):
+        if len(table) <= 10 and 2 * len(odd) <= len(ratios):
+            odd = [name for name in odd if ratios[name] > _NOBODY or 0 < ratios[name] < 1 / _NOBODY]
+        if odd:
             raise problem(
                 table,
                 f"{odd[0]!r} is about {found[odd[0]]:.3g}, and was {self.usual[odd[0]]:.3g} in training. Check its "

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -10,6 +11,7 @@ from scipy import linalg
 from netage.arrays import Bools, Floats, Ints
 from netage.errors import InputError
 
+ROW_BITS = np.uint64(16)
 _PEOPLE_A_TERM, _DOMINANT = 3, 0.9
 
 
@@ -19,9 +21,10 @@ class Refusal(InputError):
 
 @dataclass
 class Guard:
-    """`person` numbers each row's. With `wide`, sums of products may have more terms than a third of the people."""
+    """With `wide`, sums of products may have more terms than a third of the people."""
 
-    person: Ints
+    person: Ints  # each row's
+    identity: Any  # of each row, outlasting edits of the table: a hash of its person, and then its number among theirs
     least: int
     wide: bool
 
@@ -61,21 +64,20 @@ class Guard:
 
     def check_sums(self, names: Iterable[str], groups: Sequence[Bools]) -> None:
         """Two sums of one column over nearly the same people would give away those who are in only one."""
-        sets, names = {np.packbits(rows).tobytes() for rows in (*groups, np.any(groups, axis=0))}, list(names)
-        earlier = {packed: name for name in names for packed in self._told[name]}
-        for new in sets:
-            for packed, name in earlier.items():
-                differing = np.unpackbits(
-                    np.frombuffer(new, np.uint8) ^ np.frombuffer(packed, np.uint8), count=len(self.person)
-                )
-                if 0 < self.people(differing.astype(bool)) < self.least:
+        names = list(names)
+        for new in {np.sort(self.identity[rows]).tobytes() for rows in (*groups, np.any(groups, axis=0))}:
+            untold = [name for name in names if new not in self._told[name]]
+            told = {earlier: name for name in untold for earlier in self._told[name]}
+            for earlier, name in told.items():
+                differing = np.setxor1d(np.frombuffer(new, np.uint64), np.frombuffer(earlier, np.uint64))
+                if 0 < len(np.unique(differing >> ROW_BITS)) < self.least:
                     raise Refusal(
                         f"an earlier sum of {name!r} was over all but fewer than {self.least} of the same people, "
-                        "whom the difference would give away. The site can complete their rows, or remove them"
+                        "whom the difference would give away. Use the same people as then, or a set that differs more"
                     )
-        self.pending += [(names, packed) for packed in sets]
+            self.pending += [(untold, new)] * bool(untold)
 
-    def remember(self, names: Iterable[str], packed: bytes) -> None:
+    def remember(self, names: Iterable[str], identities: bytes) -> None:
         """Once a sum has been sent."""
         for name in names:
-            self._told[name].add(packed)
+            self._told[name].add(identities)

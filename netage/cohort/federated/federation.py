@@ -28,6 +28,7 @@ class Federation:
     def __init__(self, names: Iterable[str]) -> None:
         self.names = sorted(names)
         self.work: Path | None = None  # a folder for the answers, from which a run that was stopped goes on
+        self.plans: dict[str, Any] = {}  # by site, which rows the study that is running may use
         self._tables: dict[str, str] = {}
 
     def exchange(self, requests: Mapping[str, bytes]) -> Iterable[tuple[str, bytes]]:
@@ -53,7 +54,10 @@ class Federation:
 
     def ask_each(self, task: str, arguments: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         """The same, with arguments of its own for each."""
-        requests = {name: encode({"task": task, "arguments": own}) for name, own in arguments.items()}
+        requests = {
+            name: encode({"task": task, "arguments": own, "plan": self.plans.get(name)})
+            for name, own in arguments.items()
+        }
         files = {
             name: self.work / hashlib.sha256(name.encode() + request).hexdigest()
             for name, request in requests.items()

@@ -11,6 +11,8 @@ from netage.errors import InputError, examples
 
 Terms = list[tuple[str, list[str]]]  # each column with its categories, if it has any
 
+_IF_TRUE = " If it truly differs so much, say so: --may-differ (may_differ=)."
+
 
 class Survey(NamedTuple):
     """What each site said of its columns and of its images."""
@@ -18,6 +20,7 @@ class Survey(NamedTuple):
     columns: dict[str, dict[str, Any]]
     images: dict[str, Any]
     may_differ: list[str]
+    events: dict[str, list[str]]
 
     @classmethod
     def of(
@@ -27,17 +30,29 @@ class Survey(NamedTuple):
         categorical: Iterable[str],
         may_differ: list[str],
         image: str | None = None,
+        events: Iterable[str] = (),
     ) -> "Survey":
-        found = federation.ask("describe", names=list(dict.fromkeys(names)), categorical=list(categorical), image=image)
+        found = federation.ask(
+            "describe",
+            names=list(dict.fromkeys(names)),
+            categorical=list(categorical),
+            image=image,
+            events=list(events),
+        )
         return cls(
             {site: each["columns"] for site, each in found.items()},
             {site: each["images"] for site, each in found.items()},
             may_differ,
+            {site: each["has"] for site, each in found.items()},
         )
 
-    def having(self, names: Iterable[str]) -> list[str]:
-        """The sites that have all these columns."""
-        return [site for site, own in self.columns.items() if own.keys() >= set(names)]
+    def following(self, event: str, time: str) -> list[str]:
+        """The sites that follow people for this event."""
+        sites = [site for site, own in self.events.items() if event in own]
+        if not sites:
+            raise InputError(f"No site has the column {event!r}.")
+        self._replace(columns={site: self.columns[site] for site in sites}).typical([time])
+        return sites
 
     def terms(self, names: Sequence[str]) -> Terms:
         """Of columns that every site must have, and in the same form."""
@@ -49,14 +64,18 @@ class Survey(NamedTuple):
     def _levels(self, name: str) -> list[str]:
         levels = {site: own[name].get("levels", []) for site, own in self.columns.items()}
         merged = sorted({level for own in levels.values() for level in own})
-        several = [set(own) for own in levels.values() if len(own) > 1]
-        if merged and (not all(levels.values()) or (len(several) > 1 and not set.intersection(*several))):
+        mixed = merged and not all(levels.values())
+        codes = {site: own[name].get("levels") or own[name].get("codes", []) for site, own in self.columns.items()}
+        # A site may lack a category, but then another has them all.
+        fullest = max(map(len, codes.values()))
+        odd = 1 < fullest < len({code for own in codes.values() for code in own})
+        if mixed or (odd and name not in self.may_differ):
             raise InputError(
                 f"{name!r} is coded differently at the sites: "
-                f"{_by_site({site: own or 'numbers' for site, own in levels.items()})}."
+                f"{_by_site({site: own or 'numbers' for site, own in codes.items()})}.{'' if mixed else _IF_TRUE}"
             )
         if not merged and name not in self.may_differ:
-            alike(name, self._sizes(name), " If it truly differs so much, say so: --may-differ (may_differ=).")
+            alike(name, self._sizes(name), _IF_TRUE)
         return merged
 
     def _sizes(self, name: str) -> dict[str, float]:

@@ -11,11 +11,13 @@ from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns
 from netage.cohort.clocks.brain import Brain
 from netage.cohort.clocks.metabolomic import health_scores, metaboage
-from netage.cohort.federated.disclosure import Guard, Refusal
+from netage.cohort.federated.disclosure import ROW_BITS, Guard, Refusal
 from netage.cohort.federated.messages import encode
 from netage.cohort.frailty.visits import labels
-from netage.cohort.outcomes import person_columns
+from netage.cohort.outcomes import check_blanks, flags, person_columns
+from netage.cohort.survival import read_times
 from netage.errors import InputError
+from netage.io.cells import as_name
 from netage.seeds import generator
 
 Spec = Mapping[str, Any]
@@ -29,17 +31,21 @@ class Holdings:
     def __init__(self, table: pd.DataFrame, subject: str | None, least: int, wide: bool) -> None:
         name = subject or next(iter(person_columns(table)), None)
         who = np.arange(len(table)) if name is None else labels(table, name)
-        self.person: Ints = np.unique(np.where(who < 0, len(table) + np.arange(len(table)), who), return_inverse=True)[
-            1
-        ]
-        self.table, self.guard = table, Guard(self.person, least, wide)
+        who = np.where(who < 0, len(table) + np.arange(len(table)), who)
+        self.person: Ints = np.unique(who, return_inverse=True)[1]
+        named = table if name is None else table[columns.find(table, name)].map(as_name)
+        hashes = pd.util.hash_pandas_object(named, index=False)
+        identity = hashes.to_numpy() << ROW_BITS | hashes.groupby(hashes.to_numpy()).cumcount().to_numpy(np.uint64)
+        self.table, self.subject, self.guard = table, name, Guard(self.person, identity, least, wide)
+        self.included, self.lacking = np.ones(len(table), bool), dict[str, int]()  # under the plan of a study
         self._scores: dict[bytes, Floats] = {}
 
     def has(self, name: str) -> bool:
         try:
-            return bool(columns.find(self.table, name))
+            name = columns.find(self.table, name)
         except InputError:
             return False
+        return any(map(as_name, self.table[name]))
 
     def numbers(self, name: str, scores: Spec) -> Floats:
         """A column, or one of the `scores`, which say how they are made."""
@@ -90,7 +96,17 @@ class Holdings:
         if within:
             ages = columns.numbers(self.table, within[0])
             rows &= (ages >= within[1]) & (ages <= within[2])
-        return np.asarray(rows)
+        return np.asarray(rows & self.included)
+
+    def follow_up(self, time: str, event: str) -> tuple[Floats, Floats]:
+        try:
+            times, events = read_times(self.table, time), flags(self.table, event)
+        except InputError as error:
+            if "--event-value" not in str(error):
+                raise
+            raise Refusal(f"{event!r} must be 1/0, yes/no or true/false") from None
+        check_blanks(self.table, event, events, times)
+        return times, events
 
     def once_each(self, rows: Bools) -> Bools:
         """Of these rows, each person's first."""

@@ -94,7 +94,7 @@ def federated_regression(
     Args:
         sites: Tables or `Site` objects, in a list or by name; or a `Coordinator`.
         categorical: Columns of numbers that are codes. Text is always taken as categories.
-        may_differ: Columns whose typical size truly differs fivefold between sites. Others are taken for other units.
+        may_differ: Columns whose categories, or typical sizes fivefold, truly differ between sites.
 
     >>> table = pd.DataFrame({"x": range(40), "y": [1.5 * x + x % 2 for x in range(40)]})
     >>> round(float(federated_regression([table[:20], table[20:]], outcome="y", predictors="x").coefficients["x"]), 2)

@@ -35,8 +35,8 @@ CURVES = {
 def metabolomic_scores(
     federation: Federation, age: pd.DataFrame | None, health: pd.DataFrame | None
 ) -> tuple[dict[str, Any], list[str]]:
-    """How each site is to make them from these weights, and what its quality control left out."""
-    scores, notes = {}, []
+    """How each site is to make them from these weights, short of `standardised`; and what quality control left out."""
+    scores, notes = dict[str, Any](), []
     if age is not None:
         how = {"weights": age.to_dict("list"), "order": list(age.columns)}
         scores[METABOAGE] = {"kind": METABOAGE, **how}
@@ -46,20 +46,28 @@ def metabolomic_scores(
         ]
         notes.append(f"Rows without a MetaboAge, for its quality control: {', '.join(counts)}.")
     if health is not None:
-        names = list(health["abbreviation"])
+        names, ones = list(health["abbreviation"]), np.ones(len(health))
         found = federation.ask("metabolite_moments", names=names, shifted=None)
         for place, name in enumerate(names):
             alike(name, {site: each["typical"][place] for site, each in found.items()})
         shifted = np.any([each["zero"] for each in found.values()], axis=0)
-        means, sds = pooled_scale(list(federation.ask("metabolite_moments", names=names, shifted=shifted).values()))
         scores[METABOHEALTH] = {
             "kind": METABOHEALTH,
             "weights": health.to_dict("list"),
             "shifted": shifted,
-            "means": means,
-            "sds": sds,
+            "means": ones,
+            "sds": ones,
         }
     return scores, notes
+
+
+def standardised(federation: Federation, scores: dict[str, Any]) -> dict[str, Any]:
+    """With MetaboHealth on the scale of all sites together."""
+    if not (health := scores.get(METABOHEALTH)):
+        return scores
+    found = federation.ask("metabolite_moments", names=health["weights"]["abbreviation"], shifted=health["shifted"])
+    means, sds = pooled_scale(list(found.values()))
+    return scores | {METABOHEALTH: health | {"means": means, "sds": sds}}
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,10 @@ class Relations:
                 **{site: [site] for site in sites},
                 **({STRATIFIED: sites} if len(sites) > 1 else {}),
             }.items():
-                model = {site: {"time": time, "event": event, "scores": self.scores[site]} for site in group}
+                model = {
+                    site: {"time": time, "event": event, "scores": self.scores[site], "needing": everything}
+                    for site in group
+                }
                 fit = stratified_cox(self.federation, model, gaps + covariates)
                 about = {"event": event, "covariates": ", ".join(name for name, _ in covariates), "site": label}
                 fits += (
@@ -126,7 +137,7 @@ class Relations:
         return fits, curves
 
     def _able(self, event: str, time: str, having: list[str], terms: Terms) -> list[str]:
-        reasons = dict.fromkeys(self.scores.keys() - set(having), "it has no such follow-up")
+        reasons = dict.fromkeys(self.scores.keys() - set(having), "it has no such column")
         start = {"terms": terms, "time": time, "event": event, "slopes": np.zeros(len(term_names(terms)))}
         try:
             self.federation.ask_each(

@@ -10,6 +10,7 @@ import numpy as np
 from netage.cohort.federated.disclosure import Refusal
 from netage.cohort.federated.holdings import Holdings
 from netage.cohort.federated.messages import decode, encode
+from netage.cohort.federated.plan import settle
 from netage.cohort.federated.tasks import TASKS
 from netage.cohort.folder import checksum
 from netage.cohort.tables import TableLike, as_table
@@ -45,19 +46,21 @@ class Site:
         self._held = Holdings(table, subject, whole_number("min_people", min_people, 3, 10**6), allow_wide)
         self._log, self._table = as_path(log) if log else None, checksum(table, map(str, table.columns))
         self.last_problem = ""  # in full, which may quote a person's value
-        for line in self._earlier_lines():
-            for names, packed in line.get("sums", ()) if line.get("table") == self._table else ():
-                self._held.guard.remember(names, bytes.fromhex(packed))
+        self._memory, self._plans = self._log and self._log.with_name(f"{self._log.name}.sums"), dict[bytes, Any]()
+        if self._memory and self._memory.exists():
+            try:
+                for names, identities in map(json.loads, self._memory.read_text("utf-8").splitlines()):
+                    self._held.guard.remember(names, bytes.fromhex(identities))
+            except (OSError, ValueError, TypeError):
+                raise InputError(
+                    f"{self._memory}: is not a site's whole memory of its sums. Choose another log."
+                ) from None
 
-    def _earlier_lines(self) -> list[dict[str, Any]]:
-        try:
-            return (
-                [dict(json.loads(line)) for line in self._log.read_text("utf-8").splitlines()]
-                if self._log and self._log.exists()
-                else []
-            )
-        except (OSError, ValueError, TypeError):
-            raise InputError(f"{self._log}: is not a whole log of a netage site. Choose another file.") from None
+    def _follow(self, plan: Any) -> None:
+        """Every request brings its study's plan, so a site that was restarted needs nothing else."""
+        if (key := encode(plan)) not in self._plans:
+            self._plans = {key: settle(self._held, **plan) if plan else (np.ones(len(self._held.table), bool), {})}
+        self._held.included, self._held.lacking = self._plans[key]
 
     def answer(self, request: bytes) -> bytes:
         """The reply to a message from the coordinator: a task's ``result``, or why it was ``refused``."""
@@ -68,6 +71,7 @@ class Site:
             task = str(message["task"])
             if task != HELLO and task not in TASKS:
                 raise Refusal("that is not one of netage's tasks")
+            self._follow(message.get("plan"))
             reply = {
                 "result": {"version": __version__} if task == HELLO else TASKS[task](self._held, **message["arguments"])
             }
@@ -90,9 +94,11 @@ class Site:
             "bytes": len(sent),
         }
         line |= {"sha256": hashlib.sha256(sent).hexdigest(), "problem": self.last_problem, "table": self._table}
-        line["sums"] = [(names, packed.hex()) for names, packed in self._held.guard.pending]
-        if self._log:
+        sums = [json.dumps([names, identities.hex()]) + "\n" for names, identities in self._held.guard.pending]
+        if self._log and self._memory:
             try:
+                with self._memory.open("a", encoding="utf-8") as stream:
+                    stream.writelines(sums)
                 with self._log.open("a", encoding="utf-8") as stream:
                     stream.write(json.dumps(line, default=_readable) + "\n")
             except OSError as error:

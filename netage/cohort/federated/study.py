@@ -14,7 +14,7 @@ from netage.cohort.federated import relations
 from netage.cohort.federated.federation import Sites, as_federation
 from netage.cohort.federated.harmony import Survey
 from netage.cohort.federated.model import FEDERATED, STRATIFIED, FederatedStudy
-from netage.cohort.federated.relations import BRAIN, BRAIN_GAP, METABOAGE, METABOAGE_GAP, METABOHEALTH, Relations
+from netage.cohort.federated.relations import BRAIN, BRAIN_GAP, METABOAGE, METABOAGE_GAP, Relations
 from netage.cohort.federated.training import Trainer
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.tables import TableLike
@@ -30,6 +30,12 @@ _TABLES: dict[str, Mapping[str, type]] = {
     "association": relations.ASSOCIATION,
     "survival": relations.SURVIVAL,
     "curves": relations.CURVES,
+}
+
+_LEFT_OUT = {
+    "scan": "Rows without an age, a sex, or the image or a volume",
+    "covariate": "Rows that lack a covariate, and so serve BrainAge alone",
+    "company": "Rows left out of everything, since so few are in just the same analyses that sums would give them away",
 }
 
 
@@ -117,14 +123,21 @@ def federated_study(
 
     def make() -> FederatedStudy:
         named = [age, *volumes, *basic, *further, *events.values()]
-        survey = Survey.of(federation, named, [*filter(None, [sex]), *listed(categorical)], listed(may_differ), image)
+        survey = Survey.of(
+            federation, named, [*filter(None, [sex]), *listed(categorical)], listed(may_differ), image, events
+        )
         usual = survey.typical([age, *volumes]) | (survey.usual_image(image) if image else {})
         sexes = survey.terms([sex])[0][1] if sex else []
         if sex and len(sexes) != 2:
             raise InputError(f"{sex!r} must have the same two values at all sites, and has {', '.join(sexes)}.")
         terms = [survey.terms(each) for each in ([age], basic, further)]
+        followed = {event: survey.following(event, time) for event, time in events.items()}
         scores, notes = relations.metabolomic_scores(federation, *weights)
         trainer = Trainer(federation, Brain(image, tuple(volumes), sex, tuple(sexes), usual), age, age_range, **counts)
+        second = next(iter(scores), None)
+        plan = {"covariates": terms[1] + terms[2], "scores": scores, "second": second}
+        notes += _settle(trainer, plan, followed, record["settings"])
+        scores = relations.standardised(federation, scores)
         brain, tested, accuracy = _brain_age(trainer, record["settings"])
         gaps = {
             name: {"kind": "gap", "of": of, "age": age}
@@ -134,11 +147,10 @@ def federated_study(
         related = Relations(federation, by_site, terms[0], terms[1], terms[2], notes)
         found = {"accuracy": accuracy, "rounds": trainer.history, "survival": [], "curves": []}
         found["association"] = [row for name in scores for row in related.association(name)]
-        second = METABOAGE_GAP if METABOAGE in scores else METABOHEALTH if scores else None
         for event, time in events.items():
-            if not survey.having([time]):
-                raise InputError(f"No site has the column {time!r}.")
-            fits, curves = related.survival(event, time, survey.having([time]), second)
+            fits, curves = related.survival(
+                event, time, followed[event], METABOAGE_GAP if second == METABOAGE else second
+            )
             found |= {"survival": found["survival"] + fits, "curves": found["curves"] + curves}
         tables = {name: pd.DataFrame(found[name], columns=list(types)).astype(types) for name, types in _TABLES.items()}
         return FederatedStudy(brain, tuple(notes), tables, record)
@@ -149,7 +161,28 @@ def federated_study(
     try:
         return kept_in(out, "federated", record, _TABLES, make, overwrite, keep_answers)
     finally:
-        federation.work = None
+        federation.work, federation.plans = None, {}
+
+
+def _settle(
+    trainer: Trainer, plan: dict[str, Any], followed: Mapping[str, list[str]], settings: Mapping[str, Any]
+) -> Iterator[str]:
+    """Fix each site's rows before any training, and say who is left out."""
+    plan = plan | {"brain": asdict(trainer.blank), "age": trainer.age, "within": trainer.within}
+    asked = {}
+    for site in settings["sites"]:
+        held = site in settings["hold_out"]
+        trainer.federation.plans[site] = plan | {
+            "tested": {} if held or settings["cross_validate"] else trainer.rows([0]),
+            "events": {event: time for event, time in settings["events"].items() if site in followed[event]},
+        }
+        asked[site] = {"parts": {} if held else trainer.smallest_parts()}
+    found = trainer.federation.ask_each("attendance", asked)
+    for name, words in _LEFT_OUT.items():
+        if counts := [f"{each[name]:,} of {each['rows']:,} at {site}" for site, each in found.items() if each[name]]:
+            yield f"{words}: {', '.join(counts)}."
+    if unnamed := [site for site, each in found.items() if not each["named"]]:
+        yield f"No column names people at {', '.join(unnamed)}, so each row there counts as one. See --subject."
 
 
 def _brain_age(trainer: Trainer, settings: Mapping[str, Any]) -> tuple[Brain, dict[str, Any], list[Any]]:

@@ -1,6 +1,6 @@
 """All that a site can be asked to do. Each task gives aggregates, which have passed the site's guard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats, Ints
-from netage.cohort import columns, outcomes
+from netage.cohort import columns
 from netage.cohort.clocks.brain import Brain
 from netage.cohort.clocks.images import describe_images, image_paths
 from netage.cohort.clocks.metabolomic import log_moments, metaboage
@@ -18,7 +18,7 @@ from netage.cohort.errors import require
 from netage.cohort.federated.disclosure import Refusal
 from netage.cohort.federated.holdings import Holdings, Spec
 from netage.cohort.risk.hazards import RiskSets
-from netage.cohort.survival import FollowUp, cox_model, read_times
+from netage.cohort.survival import FollowUp, cox_model
 from netage.seeds import generator
 
 Reply = dict[str, Any]
@@ -27,7 +27,9 @@ _WIDEST = 20  # of log hazards. Beyond it, one person would make up every set at
 _MOST_EPOCHS = 100
 
 
-def describe(held: Holdings, names: Sequence[str], categorical: Sequence[str], image: str | None) -> Reply:
+def describe(
+    held: Holdings, names: Sequence[str], categorical: Sequence[str], image: str | None, events: Sequence[str] = ()
+) -> Reply:
     """The categories, or the typical size to two digits, of each column that is here; and what the images are like."""
     found: Reply = {}
     for name in filter(held.has, names):
@@ -35,6 +37,9 @@ def describe(held: Holdings, names: Sequence[str], categorical: Sequence[str], i
         held.guard.enough(~pd.isna(values), f"what is told of {name!r}")
         if isinstance(values, np.ndarray) and name not in categorical:
             found[name] = {"typical": _rough(np.nanmedian(np.abs(values)))}
+            codes = np.unique(values[~np.isnan(values)])
+            if len(codes) <= 2 and all(held.guard.people(values == code) >= held.guard.least for code in codes):
+                found[name]["codes"] = codes.tolist()
             continue
         cells = columns.as_levels(values)
         if len(cells.categories) > MAX_LEVELS:
@@ -43,9 +48,21 @@ def describe(held: Holdings, names: Sequence[str], categorical: Sequence[str], i
             held.guard.enough(np.asarray(cells == level), f"a category of {name!r}")
         found[name] = {"levels": list(cells.categories)}
     return {
+        "has": list(filter(held.has, events)),
         "columns": found,
         "images": describe_images(image_paths(held.table, image)) if image and held.has(image) else None,
     }
+
+
+def attendance(held: Holdings, parts: Mapping[str, Spec]) -> Reply:
+    """Who is left out under the plan, provided that each of these parts has enough people."""
+    for name, rows in parts.items():
+        if (people := held.guard.people(held.rows(**rows))) < held.guard.least:
+            raise Refusal(
+                f"{name} would have {people} people, and needs {held.guard.least}. A small site can be held out "
+                "(--hold-out)"
+            )
+    return held.lacking | {"rows": len(held.table), "named": held.subject is not None}
 
 
 def cross_products(
@@ -53,7 +70,7 @@ def cross_products(
 ) -> Reply:
     """For each group of rows that have every term: their number, the means, and the sums of products about those."""
     values, names = held.terms(terms, scores), _names(terms)
-    complete = ~np.isnan(values.sum(axis=1))
+    complete = ~np.isnan(values.sum(axis=1)) & held.included
     sets = [(held.once_each(complete) if once_each else complete) & held.rows(**group) for group in groups]
     for rows in sets:
         held.guard.check_terms(rows, names, values[rows])
@@ -70,7 +87,7 @@ def metabolite_moments(held: Holdings, names: Sequence[str], shifted: Any) -> Re
     """Without `shifted`, which metabolites have a zero; and with it, the moments of their logs."""
     if absent := [name for name, heading in headings(held.table, names).items() if heading is None]:
         raise Refusal(f"it lacks the metabolites {', '.join(absent)}")
-    values = metabolites(held.table, names)[0]
+    values = np.where(held.included[:, None], metabolites(held.table, names)[0], np.nan)
     for name, column in zip(names, values.T, strict=True):
         held.guard.enough(~np.isnan(column), f"the mean of {name!r}")
     if shifted is None:
@@ -140,14 +157,20 @@ def accuracy(held: Holdings, models: Sequence[Spec], rows: Sequence[Spec], age: 
 
 
 def _survival(
-    held: Holdings, terms: Sequence[Any], scores: Spec, time: str, event: str, slopes: Floats
+    held: Holdings,
+    terms: Sequence[Any],
+    scores: Spec,
+    time: str,
+    event: str,
+    slopes: Floats,
+    needing: Sequence[Any] = (),
 ) -> tuple[Floats, FollowUp]:
-    values, times, events = held.terms(terms, scores), read_times(held.table, time), outcomes.flags(held.table, event)
-    outcomes.check_blanks(held.table, event, events, times)
-    rows = held.once_each(~np.isnan(values.sum(axis=1) + times + events))
-    held.guard.check_terms(rows, _names(terms), values[rows])
+    values, (times, events) = held.terms(terms, scores), held.follow_up(time, event)
+    rows = held.once_each(held.included & ~np.isnan(held.terms(needing or terms, scores).sum(axis=1) + times + events))
     if held.guard.people(rows & (events == 1)) < held.guard.least:
         raise Refusal(f"fewer than {held.guard.least} people have the event {event!r}")
+    held.guard.check_terms(rows, _names(terms), values[rows])
+    held.guard.check_sums([event, *(name for name, _ in terms if name not in scores)], [rows])
     centred = values[rows] - values[rows].mean(axis=0)
     if not np.ptp(centred @ slopes) < _WIDEST:
         raise Refusal("at those coefficients, single people would make up the sets at risk")
@@ -197,6 +220,7 @@ TASKS: dict[str, Callable[..., Reply]] = {
     task.__name__: task
     for task in (
         describe,
+        attendance,
         cross_products,
         metabolite_moments,
         metaboage_quality,

@@ -37,7 +37,16 @@ class Trainer:
         return {"folds": self.folds, "parts": list(parts), "seed": self.seed, **more}
 
     def _training(self, parts: Iterable[int], **more: Any) -> dict[str, Any]:
-        return self.rows(parts, within=self.age_range and [self.age, *self.age_range], **more)
+        return self.rows(parts, within=self.within, **more)
+
+    @property
+    def within(self) -> Any:
+        return self.age_range and [self.age, *self.age_range]
+
+    def smallest_parts(self) -> dict[str, Any]:
+        if self.blank.image:
+            return {"the set that validates the network": self._training(range(1, self.folds), validating=True)}
+        return {f"part {part + 1} of {self.folds}": self._training([part]) for part in range(self.folds)}
 
     def fit(self, name: str, sites: Sequence[str], part: int | None) -> Brain:
         parts = [each for each in range(self.folds) if each != part]

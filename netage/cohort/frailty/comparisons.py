@@ -1,5 +1,6 @@
 """A score between groups at single visits, and beside other markers."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,14 +44,23 @@ def compare_groups(
         raise problem(table, f"{group!r} is never {control!r}. It holds {examples(groups.categories, 6)}.")
     frame = pd.DataFrame({"score": scores, "group": groups}).dropna()
     strata = [pd.Series(groups_of(table, name))[frame.index] for name in by if name != columns.find(table, group)]
-    rows = []
+    rows, alone = [], 0
     for stratum, part in frame.groupby(strata or [pd.Series(0, frame.index)], observed=True):
         check_one_row_each(table.iloc[part.index])
-        rows += [(*stratum[: len(strata)], *row) for row in _differences(part, control)]
+        compared = list(_differences(part, control))
+        rows += [(*stratum[: len(strata)], *row) for row in compared]
+        alone += (part["group"] != control).sum() - sum(row[1] for row in compared)
     if not rows:
         raise problem(
             table, f"no group shares its {' and '.join(by) or 'table'} with two controls. Choose other strata (--by)."
         )
+    if alone:
+        lost = (
+            f"{alone:,} rows share their {' and '.join(by) or 'table'} with too few of their group or of the controls"
+        )
+        if alone > (frame["group"] != control).sum() / 2:
+            raise problem(table, f"{lost}. Round the ages, or choose other strata (--by).")
+        logging.getLogger("netage").warning("%s, and are left out.", lost)
     found = pd.DataFrame(rows, columns=[*(name for name in by if name != columns.find(table, group)), *_GROUPS])
     return found.assign(q=stats.false_discovery_control(found["p"]))
 

@@ -16,6 +16,7 @@ _LAGS = {"lag": float, "pairs": int, "subjects": int, "r": float, "low": float, 
 _RATES = {"estimate": str, "rate": float, "low": float, "high": float, "doubling_time": float}
 _AGES = {"age": float, "rows": int, "mean": float, "se": float, "fitted": float}
 _LEAST, _MOST_APART, _RESAMPLES = 5, 4, 200
+FEW_GONE = 0.05  # the share of subjects up to whose loss the growth is fitted
 _STEEPEST = 12  # e-fold rises over the span of ages
 
 
@@ -67,25 +68,30 @@ def aging_rates(
     to visit. Their 95% intervals are from resampling subjects.
 
     Args:
-        until: Fit the curve up to this age, or the third. Once the frailest die, the mean levels off.
+        until: Fit the curve up to this age, or the third. Once the frailest die, the mean levels off. So by default
+            it is the age by which 5% of those with repeated visits have had their last.
     """
     _, visits, scores = _read(table, score, subject, age)
-    band, rows = bands(visits.age, 30), []
+    band, rows, (first, second) = bands(visits.age, 30), [], visits.pairs()
+    if until is None:
+        until = float(np.quantile(visits.age[np.setdiff1d(second, first)], FEW_GONE)) if len(first) else np.inf
     by_age = pd.DataFrame({"age": visits.age, "score": scores}).groupby(band)
     ages = by_age.agg(age=("age", "mean"), rows=("age", "size"), mean=("score", "mean"), se=("score", "sem")).assign(
         fitted=np.nan
     )
     estimates: dict[str, Callable[[Floats], float]] = {}
     if len(ages) >= 3:
-        growth = _Growth(visits, scores, band, max(3, int((ages["age"] <= (np.inf if until is None else until)).sum())))
+        growth = _Growth(visits, scores, band, max(3, int((ages["age"] <= until).sum())))
         estimates["growth"], ages["fitted"] = growth.rate, pd.Series(growth.curve())
-        if len(visits.pairs()[0]) >= 2 * _LEAST:
+        if len(first) >= 2 * _LEAST:
             estimates["autoregression"] = _Autoregression(visits, scores).rate
     for name, estimate in estimates.items():
         rate, draws = estimate(np.ones(len(scores))), [estimate(weights) for weights in _resamples(visits, seed)]
-        ends = np.quantile(
-            np.nan_to_num(draws, nan=-np.inf, posinf=np.inf, neginf=-np.inf), [0.025, 0.975], method="nearest"
-        )
+        # A resample without an estimate could lie on either side.
+        ends = [
+            np.quantile(np.nan_to_num(draws, nan=side), share, method="nearest")
+            for side, share in ((-np.inf, 0.025), (np.inf, 0.975))
+        ]
         rows.append((name, rate, *ends, np.log(2) / rate if rate > 0 else np.nan))
     return pd.DataFrame(rows, columns=list(_RATES)).astype(_RATES), ages.reset_index(drop=True).astype(_AGES)
 
@@ -107,7 +113,7 @@ class _Growth:
     def __init__(self, visits: Visits, scores: Floats, band: Ints, count: int) -> None:
         self._count = count
         self._values, self._band = (visits.age - visits.age.min(), scores), band
-        self._reach = _STEEPEST / float(np.ptp(visits.age))
+        self._reach = _STEEPEST / float(np.ptp(visits.age[band < count]))
 
     def _means(self, weights: Floats) -> list[Floats]:
         sizes = np.bincount(self._band, weights)
@@ -126,7 +132,7 @@ class _Growth:
             bounds=bounds,
             options={"xatol": 1e-7 * self._reach},
         )
-        return float(found.x)
+        return float(found.x) if abs(found.x) < 0.999 * self._reach else np.nan  # at the bound, it is no estimate
 
     def curve(self) -> Floats:
         everyone = np.ones(len(self._band))
@@ -142,7 +148,7 @@ class _Autoregression:
         beyond = visits.beyond_age(scores, np.zeros(len(scores), int))
         before = np.where(np.isin(first, second), beyond[first - 1], 0)
         self._instrument = (scores - beyond)[first] + before * (before @ beyond[first]) / (before @ before + 1e-300)
-        self._reach = _STEEPEST / float(np.ptp(visits.age))
+        self._reach = _STEEPEST / float(max(self._spans.max(), 4 * np.median(self._spans)))
 
     def rate(self, weights: Floats) -> float:
         weights = weights[self._first] * self._spans
@@ -153,7 +159,7 @@ class _Autoregression:
             return (weights * self._instrument) @ (left - risen * (weights @ left) / (weights @ risen))
 
         # Steep rates weigh the few longest intervals alone, and can balance too. The gentlest root is the one.
-        grid = self._reach * np.array([-1, -0.5, -0.25, 0, 0.25, 0.5, 1])
+        grid = self._reach * np.array([-1, -0.3, -0.1, -0.03, 0, 0.03, 0.1, 0.3, 1])
         crossings = np.flatnonzero(np.diff(np.sign([imbalance(rate) for rate in grid])))
         if not len(crossings):
             return np.nan

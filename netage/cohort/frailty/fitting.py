@@ -17,6 +17,7 @@ from netage.cohort.outcomes import as_values
 from netage.cohort.people import MAX_COLUMNS
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, chosen, examples, whole_number
+from netage.io.cells import column_key
 from netage.io.files import FilePath
 from netage.parallel import workers
 from netage.seeds import checked_seed
@@ -24,7 +25,6 @@ from netage.seeds import checked_seed
 METHODS = NETWORK, LINEAR = "network", "linear"
 _TABLES = "features", "validation", "rates", "ages", "autocorrelation", "mortality", "hazard"
 _LEAST_FOLLOWED = 20
-_FEW_GONE = 0.05  # the share of deaths up to which the mean score's growth is fitted
 
 
 def fit_frailty(
@@ -54,6 +54,7 @@ def fit_frailty(
         age: Its column. It gives only the order of visits and the time between them.
         method: ``network``, or ``linear`` for the first principal component, which needs no repeated visits.
         strain: For the linear baseline, a column whose differences at the earliest age are left out of the axis.
+            By default it is the one called so; ``""`` is none.
         min_age: Leave out younger animals, which are still growing.
         sex, remaining, event, event_value: For the report alone, as for `mortality_association`.
         steps: Of training, for each of the five networks.
@@ -61,10 +62,12 @@ def fit_frailty(
     The other arguments are as for `gompertz_network`.
     """
     table, (method,) = as_table(table), chosen("method", [method], METHODS)
+    if strain is None and method == LINEAR:
+        strain = next((str(name) for name in table.columns if column_key(name) == "strain"), None)
     roles = {
         "age": age,
         "subject": subject,
-        "strain": strain,
+        "strain": strain or None,
         "sex": usual_sex(table, sex),
         "remaining": remaining,
         "event": event,
@@ -82,6 +85,8 @@ def fit_frailty(
         ~(numbers(table, age) < (-np.inf if min_age is None else min_age)),
     )
     visits = Visits.of(table, subject, age, read.complete(names, old_enough))
+    if 2 * visits.subjects <= len(visits.rows) and not len(visits.pairs()[0]):
+        raise problem(table, f"{age!r} is the same at all of a subject's visits. Give the age at each visit.")
     if method == NETWORK:
         _check_followed(table, visits)
         require("The frailty network", "jax", "optax")
@@ -110,8 +115,8 @@ def _check_followed(table: pd.DataFrame, visits: Visits) -> None:
         raise problem(
             table,
             f"{followed or 'no'} subjects have repeated visits, and the network needs {_LEAST_FOLLOWED}. Name the "
-            "subject's "
-            'column, or use the linear baseline: method="linear" (--method linear).',
+            "subject's column, or use the linear baseline: "
+            'method="linear" (--method linear).',
         )
 
 
@@ -166,7 +171,7 @@ def _checks(table: pd.DataFrame, scores: Floats, visits: Visits, settings: dict[
             mortality.late_life_hazard(table, **who, **fate),
         ]
         gone = np.cumsum(deaths[1]["hazard"] * (deaths[1]["to"] - deaths[1]["from"]))
-        until = float(np.interp(_FEW_GONE, gone, deaths[1]["to"], right=np.inf))
+        until = float(np.interp(dynamics.FEW_GONE, gone, deaths[1]["to"], right=np.inf))
     # Those younger than any that was followed tend to come from other studies, and to be still growing.
     first = visits.pairs()[0]
     if len(first):

@@ -23,7 +23,7 @@ VALIDATION = {
     "next_visit": float,
     "agreement": float,
 }
-_LEAST_AGREEMENT = 0.5
+_LEAST_AGREEMENT, _CLEAR = 0.5, 2
 
 
 def networks(
@@ -46,7 +46,7 @@ def networks(
     if not np.isfinite(scores).all():
         raise ConvergenceError("Training did not converge. Look for extreme values among the features.")
     signs = np.sign(np.linalg.eigh(np.corrcoef(scores))[1][:, -1])
-    signs *= _rising(signs @ scores, visits)
+    signs *= np.copysign(1, _rise(signs @ scores, visits))
     scores, rows = signs[:, None] * scores, []
     for number, (weights, own, held) in enumerate(zip(trained, scores, folds, strict=True), 1):
         error = decode(weights.decoder, encode(weights.encoder, features[held])) - features[held]
@@ -61,9 +61,9 @@ def networks(
     if validation["agreement"].median() < _LEAST_AGREEMENT:
         raise ConvergenceError(
             f"The networks did not agree on a score (correlation {validation['agreement'].median():.2f}), so the "
-            "features "
-            'may share no slow change. The linear baseline (method="linear", --method linear) needs none.'
+            'features may share no slow change. The linear baseline (method="linear", --method linear) needs none.'
         )
+    _sign(scores.sum(axis=0), visits)
     spread = scores.sum(axis=0).std()
     return (
         [_scaled(member, sign / spread) for member, sign in zip(members, signs, strict=True)],
@@ -79,18 +79,25 @@ def first_component(features: Floats, visits: Visits, strains: Ints | None) -> M
         corrected[own] -= features[_earliest(own, visits)].mean(axis=0)
     spread = np.maximum(corrected.std(axis=0), 1e-9)
     axis = np.linalg.eigh(np.atleast_2d(np.cov((corrected / spread).T)))[1][:, -1] / spread
-    return _scaled(_standardised(Member((), axis, 0), features), _rising(corrected @ axis, visits))
+    return _scaled(_standardised(Member((), axis, 0), features), _sign(corrected @ axis, visits))
 
 
 def _earliest(own: Bools, visits: Visits) -> Bools:
     return np.asarray(own & (visits.age == visits.age[own].min()))
 
 
-def _rising(scores: Floats, visits: Visits) -> float:
-    """The sign under which it rises from visit to visit or, with no repeated ones, with age."""
+def _rise(scores: Floats, visits: Visits) -> float:
+    """The evidence that it rises, as a z: from visit to visit and with age together, each subject counting once."""
     first, second = visits.pairs()
-    rise = (scores[second] - scores[first]).sum() if len(first) else scores @ (visits.age - visits.age.mean())
-    return 1.0 if rise >= 0 else -1.0
+    within = np.bincount(visits.subject[first], scores[second] - scores[first])
+    across = np.bincount(visits.subject, (scores - scores.mean()) * (visits.age - visits.age.mean()))
+    return float(sum(each.sum() / (np.linalg.norm(each) or 1) for each in (within, across)))
+
+
+def _sign(scores: Floats, visits: Visits) -> float:
+    if abs(rise := _rise(scores, visits)) < _CLEAR:
+        raise ConvergenceError("The score does not clearly change with age, so nothing says which way is frailer.")
+    return float(np.sign(rise))
 
 
 def _standardised(member: Member, features: Floats) -> Member:

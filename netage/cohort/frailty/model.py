@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats
-from netage.cohort.columns import problem
+from netage.cohort.columns import problem, refuse_rows
 from netage.cohort.covariates import Covariate
 from netage.cohort.frailty.autoencoder import encode
 from netage.cohort.stored import Array, Findings, Frame
@@ -15,6 +15,7 @@ from netage.cohort.tables import TableLike, as_table
 from netage.report.rendering import Section
 
 _ROWS = 8192  # at a time, which stay in the processor's cache
+_FAR = 3  # training ranges beyond that range
 _FOLD_FOR_MANY, _FOLD_FOR_FEW, _MANY = 5, 30, 5  # how far a median may move; rows
 
 
@@ -73,6 +74,10 @@ class Frailty(Findings):
                 raise problem(
                     table, f"{feature.name!r} is about {median:.4g}, and was {usual:.4g} in training. Check its units."
                 )
+        # Mixed units, or a code for a missing value, leave the median alone.
+        beyond = np.maximum(feature.low - found, found - feature.high) > _FAR * (feature.high - feature.low)
+        seen = f", and was {feature.low:.4g} to {feature.high:.4g} in training. Check its units, or use --missing."
+        refuse_rows(table, beyond, feature.name, found, seen)
         return np.asarray(feature.terms_of(found)[0])
 
     def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:

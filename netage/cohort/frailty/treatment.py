@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from netage.arrays import Bools, Floats, Ints
-from netage.cohort.columns import Names, find, find_all, problem
+from netage.cohort.columns import Names, as_levels, cells_of, find, find_all, problem
 from netage.cohort.covariates import Columns
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.frailty.clustered import clustered_slope
@@ -16,6 +16,7 @@ from netage.cohort.frailty.visits import Score, Visits, labels, scores_in
 from netage.cohort.outcomes import as_values, flags
 from netage.cohort.stored import Findings, Frame
 from netage.cohort.tables import TableLike, as_table
+from netage.errors import examples
 from netage.io.files import FilePath
 from netage.report.rendering import Section
 
@@ -61,8 +62,8 @@ class TreatmentEffect(Findings):
             f"{force['treated']:,.0f} of {force['subjects']:,.0f} animals. Each score is regressed on the one before, "
             f"on {', '.join(['the visit', *settings['covariates']])} and on the time on treatment. Visits are told "
             f"apart by {settings['visits_by']}, and errors allow for dependence within each {settings['cluster']!r}. "
-            f"{force['dropped']:,.0f} rows were dropped for a missing value. A lower score need not mean a longer "
-            "life."
+            f"{force['dropped']:,.0f} rows were dropped for a missing value or another arm. A lower score need not "
+            "mean a longer life."
         )
         if force["baseline_p"] < _LEVEL:
             words += (
@@ -89,6 +90,7 @@ def treatment_effect(
     age: str,
     treatment: str,
     treatment_value: Any = None,
+    control_value: Any = None,
     covariates: Names = (),
     categorical: Names = (),
     visit: str | None = None,
@@ -102,6 +104,7 @@ def treatment_effect(
         score: A column's name, or a value for each row.
         treatment: The column that says whether the animal has been on treatment **since its previous visit**.
         treatment_value: For any coding but 0/1, yes/no or true/false, the value or values that mean so.
+        control_value: If several others occur, those that mean untreated. Other arms are left out.
         visit: The column with the date or batch of a measurement. By default, animals of one age share a visit; if
             most have ages of their own, their first visits do, their second, and so on.
         cluster: The column with the unit that was assigned to treatment, such as the cage; by default the subject.
@@ -114,7 +117,7 @@ def treatment_effect(
     )
     scores, on, read = (
         scores_in(table, score),
-        flags(table, treatment, treatment_value, "treatment"),
+        _on_treatment(table, treatment, treatment_value, control_value),
         Columns(table, names, False, categorical),
     )
     clusters, batches = labels(table, cluster or subject), labels(table, visit or age)
@@ -134,6 +137,9 @@ def treatment_effect(
         raise problem(
             table, "no animal has two visits. For single ones, compare the groups (netage cohort frailty groups)."
         )
+    ever = np.bincount(visits.subject[second], on[second], visits.subjects)[visits.subject] > 0
+    if treatment_value is not None and control_value is None:
+        _check_one_control(table, treatment, visits.rows[second][~ever[second]])
     if min(len(np.unique(clusters[second][on[second] == side])) for side in (0, 1)) < _LEAST:
         raise problem(
             table, f"{treatment!r} needs at least {_LEAST} animals on treatment between two visits, and as many off it."
@@ -144,8 +150,16 @@ def treatment_effect(
     if occasion.max() >= _MOST_EFFECTS:
         raise problem(table, f"has over {_MOST_EFFECTS:,} distinct pairs of visits. Name coarser ones with --visit.")
     terms = read.design(names, used).matrix(names)[1:, np.argsort(np.argsort(visits.rows))[second]]
+    # Without dates, a shift may go with the age or with the visit's number.
+    number = np.minimum(_numbers(visits)[first], _MOST_EFFECTS) * (not visit)
     others = np.column_stack(
-        [np.eye(occasion.max() + 1)[occasion], spans, scores[first], scores[first] * spans, (terms * spans).T]
+        [
+            *(np.eye(each.max() + 1)[each] for each in (occasion, number)),
+            spans,
+            scores[first],
+            scores[first] * spans,
+            (terms * spans).T,
+        ]
     )
     force = clustered_slope(scores[second], on[second] * spans, others, clusters[second])
     if force is None or np.isnan(force.p):
@@ -154,18 +168,21 @@ def treatment_effect(
             f"{treatment!r} cannot be told from the visits and covariates. Visits need animals both on and off it.",
         )
 
-    ever = np.bincount(visits.subject[second], on[second], visits.subjects)[visits.subject] > 0
     counts = {
         "subjects": len(np.unique(visits.subject[first])),
         "treated": len(np.unique(visits.subject[ever])),
         "pairs": len(first),
     }
-    counts |= {"treated_pairs": int(on[second].sum()), "dropped": len(table) - len(visits.rows)}
+    counts |= {
+        "treated_pairs": int(on[second].sum()),
+        "dropped": len(table) - len(visits.rows) + len(visits.pairs()[0]) - len(first),
+    }
     tables = (
         pd.DataFrame([force._asdict() | counts | {"baseline_p": _baseline_p(scores, visits, ever)}]),
         _course(scores, visits, batches, ever),
     )
     settings = named | {"covariates": names, "treatment_value": as_values(treatment_value), "visits_by": visits_by}
+    settings["control_value"] = as_values(control_value)
     record = record_of(table, "".join(checksum(each, each.columns) for each in tables), settings)
     return kept_in(
         out,
@@ -177,10 +194,29 @@ def treatment_effect(
     )
 
 
+def _on_treatment(table: pd.DataFrame, name: str, treated: Any, control: Any) -> Floats:
+    """1 or 0; NaN for a blank, and for another arm."""
+    on = flags(table, name, treated, "treatment")
+    return on if control is None else np.where((on == 1) | (flags(table, name, control) == 1), on, np.nan)
+
+
+def _check_one_control(table: pd.DataFrame, name: str, untreated: Ints) -> None:
+    if len(others := set(as_levels(cells_of(table, name))[untreated])) > 1:
+        raise problem(
+            table,
+            f"{name!r} also holds {examples(sorted(others), 6)}. Say which are untreated: --control-value "
+            "(control_value=).",
+        )
+
+
+def _numbers(visits: Visits) -> Ints:
+    return np.asarray(np.arange(len(visits.rows)) - np.searchsorted(visits.subject, visits.subject))
+
+
 def _batches(given: Ints, visits: Visits, visit: str | None) -> tuple[Ints, str]:
     if visit or np.mean(np.bincount(given)[given] > 2) > 0.5:
-        return given, repr(visit) if visit else "age"
-    return np.arange(len(given)) - np.searchsorted(visits.subject, visits.subject), "their order"
+        return given, repr(visit) if visit else "age and order"
+    return _numbers(visits), "their order"
 
 
 def _baseline_p(scores: Floats, visits: Visits, ever: Bools) -> float:

@@ -76,4 +76,6 @@ def scores_in(table: pd.DataFrame, score: Score) -> Floats:
         return columns.numbers(table, score)
     if np.shape(score) != (len(table),) or (isinstance(score, pd.Series) and not score.index.equals(table.index)):
         raise problem(table, "the scores must be a column's name, or one for each of its rows, in their order.")
-    return np.asarray(score, float)
+    values = np.asarray(score, float)
+    columns.refuse_rows(table, np.isinf(values), "score", values, ", which is not finite.")
+    return values
