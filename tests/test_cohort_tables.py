@@ -144,3 +144,9 @@ netage.cohort.gompertz_network(table, time="time", event="dead")
 """
     last = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
     assert last.endswith("needs numpyro, from the cohort extra. In netage's clone: pip install '.[cohort]'")
+
+
+def test_a_row_of_totals_does_not_pass_for_a_person(tmp_path):
+    (file := tmp_path / "people.csv").write_text("id,crp\n1,2\n2,3\nTotal,5\n")
+    with pytest.raises(netage.InputError, match="last row has 'Total' under 'id'"):
+        cohort.read_cohort(file)

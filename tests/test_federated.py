@@ -282,3 +282,9 @@ def test_the_commands(command, tmp_path, open_page):
 def test_format_1_still_opens():
     stored = cohort.load_model(Path(__file__).parent / "stored/federated-study-1.json")
     assert stored.predict(POOLED)["brainage"].corr(POOLED["age"]) > 0.8
+
+
+def test_a_model_in_a_newer_format_gets_a_clear_message(study, tmp_path):
+    (file := tmp_path / "model.json").write_text(json.dumps(study.as_record() | {"format_version": 99}))
+    with pytest.raises(netage.InputError, match="Upgrade netage"):
+        cohort.load_model(file)

@@ -140,3 +140,11 @@ def test_a_damaged_result_and_a_newer_format_get_a_clear_message(other, tmp_path
     (tmp_path / "run.json").write_text(json.dumps(other.run | {"format_version": 99}))
     with pytest.raises(netage.InputError, match=r"format 99.*Upgrade netage"):
         netage.load_result(tmp_path)
+
+
+def test_a_folder_in_format_1_still_opens_whole(tmp_path):
+    folder = Path(__file__).parent / "stored/result-1"
+    stored = netage.load_result(folder)
+    assert list(stored.predictions["gene"]) == list(pd.read_csv(folder / "predictions.tsv", sep="\t")["gene"]) != []
+    stored.save(tmp_path)
+    assert_same(netage.load_result(tmp_path), stored)

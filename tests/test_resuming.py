@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -116,17 +115,16 @@ def test_the_earlier_result_and_the_new_pieces_both_outlive_a_stop(run, unbroken
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
-def test_the_command_survives_kills_and_ctrl_c(command, tmp_path):
+def test_the_command_survives_kills_and_ctrl_c(command, tmp_path, request):
+    # A shell's background jobs ignore Ctrl-C, and would hand that down.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     files = {name: next(DATA.glob(f"ppi/simulated_{name}.tsv")) for name in ("network", "expression", "samples")}
     arguments = ["run", *(f"--{name}={file}" for name, file in files.items()), "--thresholds=40", "--quiet", "--out"]
     out, chance = tmp_path / "broken", random.Random(0)
     for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
         started = time.time_ns()
-        # A shell's background jobs ignore Ctrl-C, and hand that down.
-        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        with subprocess.Popen(
-            [sys.executable, "-m", "netage", *arguments, out], stderr=subprocess.PIPE, preexec_fn=heeding
-        ) as process:
+        with subprocess.Popen([sys.executable, "-m", "netage", *arguments, out], stderr=subprocess.PIPE) as process:
             while process.poll() is None and not _has_a_piece_since(out, started):
                 time.sleep(0.02)
             time.sleep(0.3 * chance.random())

@@ -41,7 +41,7 @@ def load_model(path: FilePath) -> Any:
             f"{file}: {'is not a whole netage model' if file.exists() else 'does not exist'}. Check the path."
         )
     if record.get("format_version") not in range(1, FORMAT_VERSION + 1) or str(record.get("kind")) not in _KINDS:
-        raise InputError(f"{file}: is from a later netage. Upgrade it.")
+        raise InputError(f"{file}: is from a later netage. Upgrade netage.")
     try:
         return TypeAdapter(_KINDS[record["kind"]]).validate_python(record["model"])
     except (*DAMAGED, AttributeError) as error:

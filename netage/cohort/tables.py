@@ -18,6 +18,7 @@ from netage.io.tables import Table
 
 TableLike: TypeAlias = pd.DataFrame | FilePath
 _MOST_HEADINGS = 5
+_TOTALS = "total", "totals", "grandtotal", "sum"
 _READERS = {".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".sav": "read_sav"}
 
 
@@ -44,6 +45,9 @@ def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] 
         for name, column in frame.items()
     ]
     table = pd.concat(columns, axis=1).dropna(how="all", ignore_index=True)
+    for name, column in table.select_dtypes(exclude="number").items() if len(table) else ():
+        if column_key(last := column.iloc[-1]) in _TOTALS and (column == last).sum() == 1:
+            raise InputError(f"{file.source}: its last row has {last!r} under {name!r}, so it is nobody's. Delete it.")
     table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256, "missing": codes}
     return table
 
