@@ -22,6 +22,7 @@ _ROLES = {
     "age": re.compile(r"(baseline)?age(at)?(baseline|entry|exam|recruitment)?(in)?(y|yrs|years|months|weeks|days)?"),
     "nominal": re.compile("race|ethnicity|ethnicgroup|site|cent(er|re)|region|country|strain|batch"),
     "sex": re.compile(r"sex|gender|(is)?(fe)?male"),
+    "strain": re.compile("strain"),
 }
 
 

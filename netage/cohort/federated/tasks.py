@@ -166,7 +166,8 @@ def _survival(
     needing: Sequence[Any] = (),
 ) -> tuple[Floats, FollowUp]:
     values, (times, events) = held.terms(terms, scores), held.follow_up(time, event)
-    rows = held.once_each(held.included & ~np.isnan(held.terms(needing or terms, scores).sum(axis=1) + times + events))
+    needed = held.terms(needing, scores) if needing and needing != terms else values
+    rows = held.once_each(held.included & ~np.isnan(needed.sum(axis=1) + times + events))
     if held.guard.people(rows & (events == 1)) < held.guard.least:
         raise Refusal(f"fewer than {held.guard.least} people have the event {event!r}")
     held.guard.check_terms(rows, _names(terms), values[rows])
@@ -194,11 +195,8 @@ def cox_curves(held: Holdings, slopes: Floats, **model: Any) -> Reply:
     values, follow_up = _survival(held, slopes=slopes, **model)
     means, sets = values.mean(axis=0), RiskSets(follow_up)
     summed = np.append(0, np.cumsum(sets.jumps(1, np.exp((values - means) @ slopes))))
-    step, times, counted = (
-        10 ** np.floor(np.log10(follow_up.time.max() / 4)),
-        [0.0],
-        0,
-    )  # round times, which are nobody's
+    step = 10 ** np.floor(np.log10(follow_up.time.max() / 4))  # round times, which are nobody's
+    times, counted = [0.0], 0
     for time in np.arange(step, follow_up.time.max() + step, step):
         if (events := follow_up.event[follow_up.time <= time].sum()) - counted >= held.guard.least:
             times, counted = [*times, float(time)], events

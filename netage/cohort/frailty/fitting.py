@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats
-from netage.cohort.columns import Names, find, find_all, numbers, problem
+from netage.cohort.columns import Names, find, find_all, numbers, problem, with_role
 from netage.cohort.covariates import Columns
 from netage.cohort.errors import require
 from netage.cohort.folder import checksum, kept_in, record_of
@@ -17,7 +17,6 @@ from netage.cohort.outcomes import as_values
 from netage.cohort.people import MAX_COLUMNS
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, chosen, examples, whole_number
-from netage.io.cells import column_key
 from netage.io.files import FilePath
 from netage.parallel import workers
 from netage.seeds import checked_seed
@@ -63,7 +62,7 @@ def fit_frailty(
     """
     table, (method,) = as_table(table), chosen("method", [method], METHODS)
     if strain is None and method == LINEAR:
-        strain = next((str(name) for name in table.columns if column_key(name) == "strain"), None)
+        strain = next(iter(with_role(map(str, table.columns), "strain")), None)
     roles = {
         "age": age,
         "subject": subject,
