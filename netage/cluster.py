@@ -16,6 +16,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from netage.errors import InputError
+from netage.extras import require
 from netage.version import __version__
 
 Scheduler = Any  # an address, or a distributed.Client
@@ -77,10 +78,9 @@ def _itself(value: Any) -> Any:
 @contextmanager
 def connected(scheduler: Scheduler) -> Iterator[Cluster]:
     """The scheduler's workers, once they are found to have this version of netage."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("A scheduler needs Dask. In netage's clone: pip install '.[dask]'.") from None
+    require("A scheduler", "distributed", extra="dask")
+    import distributed
+
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Sending large graph")

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from netage.arrays import Bools, Floats, Ints
-from netage.cohort.errors import require
 from netage.errors import InputError, whole_number
+from netage.extras import require
 from netage.parallel import run_tasks
 from netage.progress import track
 from netage.seeds import generator

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from netage.cohort.columns import SOURCE, Names, decimal_mark, interpret, is_gap, listed
-from netage.cohort.errors import require
 from netage.errors import InputError
+from netage.extras import require
 from netage.io import bulk
 from netage.io.cells import as_name, as_number, column_key, is_number
 from netage.io.files import File, FilePath

@@ -10,6 +10,7 @@ import pandas as pd
 
 from netage.arrays import Floats
 from netage.errors import InputError, examples
+from netage.extras import require
 from netage.io.files import FilePath, as_path
 from netage.network import Network
 from netage.propagation import DynamicNetwork
@@ -76,6 +77,7 @@ def to_networkx(network: Exportable, *, attributes: pd.DataFrame | None = None) 
 
 def to_igraph(network: Exportable, *, attributes: pd.DataFrame | None = None) -> Any:
     """As `to_networkx`, for igraph, which must be installed. Genes are in the vertex attribute ``name``."""
+    require("This export", "igraph", extra=None)
     import igraph
 
     return igraph.Graph.from_networkx(to_networkx(network, attributes=attributes), vertex_attr_hashable="name")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netage.errors import InputError, chosen, whole_number
+from netage.extras import require
 from netage.io import Annotations, read_annotations
 from netage.io.files import FilePath
 from netage.network import MAX_GENES
@@ -67,6 +68,7 @@ def gsea(
 
     The other arguments are as for `netage.enrich`.
     """
+    require("GSEA", "gseapy", extra=None)
     go = read_annotations(annotations)
     rankings = {
         (method, subnetwork): signed_trends(result, method, subnetwork, centrality=centrality)

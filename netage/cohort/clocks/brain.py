@@ -10,9 +10,9 @@ from netage.arrays import Bools, Floats
 from netage.cohort import columns
 from netage.cohort.clocks.images import describe_images, image_paths
 from netage.cohort.columns import problem, refuse_rows
-from netage.cohort.errors import require
 from netage.cohort.stored import Array
 from netage.errors import examples
+from netage.extras import require
 
 OTHER_UNITS, _NOBODY = 5, 100  # ratios: of typical values, and of one person's to the typical
 

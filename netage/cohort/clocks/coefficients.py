@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from netage.cohort import columns
-from netage.cohort.errors import require
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError
+from netage.extras import require
 from netage.io.cells import as_name
 from netage.io.files import File, as_path
 

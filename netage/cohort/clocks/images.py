@@ -10,8 +10,8 @@ import pandas as pd
 
 from netage.arrays import Floats, Ints
 from netage.cohort.columns import SOURCE, find
-from netage.cohort.errors import require
 from netage.errors import InputError
+from netage.extras import require
 from netage.io.cells import as_name
 from netage.io.files import as_path
 from netage.result.files import DAMAGED

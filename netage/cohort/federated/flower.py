@@ -11,8 +11,8 @@ import time
 from typing import Any
 from uuid import uuid4
 
-from netage.cohort.errors import require
 from netage.errors import InputError
+from netage.extras import require
 
 require("A federation across a network", "flwr", extra="federated")
 os.environ |= {"FLWR_TELEMETRY_ENABLED": "0", "FLWR_DISABLE_UPDATE_CHECK": "1"}

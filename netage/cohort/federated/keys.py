@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from netage.cohort.columns import Names, listed
-from netage.cohort.errors import require
 from netage.errors import InputError, examples
+from netage.extras import require
 from netage.io.files import FilePath, as_path
 
 COORDINATOR, AUTHORITY, CERTIFICATE, KEY, SITES = "coordinator", "authority.pem", "certificate.pem", "key.pem", "sites"

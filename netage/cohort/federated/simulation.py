@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats
-from netage.cohort.errors import require
 from netage.errors import whole_number
+from netage.extras import require
 from netage.io.files import FilePath, as_path
 from netage.result.folder import replacing
 from netage.seeds import generator

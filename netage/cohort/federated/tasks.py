@@ -14,11 +14,11 @@ from netage.cohort.clocks.images import describe_images, image_paths
 from netage.cohort.clocks.metabolomic import log_moments, metaboage
 from netage.cohort.clocks.nightingale import headings, metabolites
 from netage.cohort.covariates import MAX_LEVELS
-from netage.cohort.errors import require
 from netage.cohort.federated.disclosure import Refusal
 from netage.cohort.federated.holdings import Holdings, Spec
 from netage.cohort.risk.hazards import RiskSets
 from netage.cohort.survival import FollowUp, cox_model
+from netage.extras import require
 from netage.seeds import generator
 
 Reply = dict[str, Any]

@@ -9,9 +9,10 @@ import numpy as np
 
 from netage.arrays import Floats
 from netage.cohort.clocks.brain import Brain
-from netage.cohort.errors import ConvergenceError, require
+from netage.cohort.errors import ConvergenceError
 from netage.cohort.federated.federation import Federation
 from netage.cohort.federated.regression import Moments
+from netage.extras import require
 from netage.seeds import generator
 
 PENALTIES = np.geomspace(1e-4, 100, 25)  # for each row, on standardised volumes

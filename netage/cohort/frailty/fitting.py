@@ -8,7 +8,6 @@ import pandas as pd
 from netage.arrays import Floats
 from netage.cohort.columns import Names, find, find_all, numbers, problem, with_role
 from netage.cohort.covariates import Columns
-from netage.cohort.errors import require
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.frailty import dynamics, members, mortality
 from netage.cohort.frailty.model import Frailty
@@ -17,6 +16,7 @@ from netage.cohort.outcomes import as_values
 from netage.cohort.people import MAX_COLUMNS
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, chosen, examples, whole_number
+from netage.extras import require
 from netage.io.files import FilePath
 from netage.parallel import workers
 from netage.seeds import checked_seed

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 from netage.arrays import Floats
-from netage.cohort.errors import ConvergenceError, require
+from netage.cohort.errors import ConvergenceError
 from netage.cohort.gompertz.hazard import cumulative_hazard
 from netage.cohort.gompertz.likelihood import Likelihood, Maximum
 from netage.cohort.stored import Array
+from netage.extras import require
 from netage.parallel import run_tasks
 
 PRIORS = ("hierarchical", "lasso")

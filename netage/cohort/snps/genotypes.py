@@ -11,9 +11,9 @@ import pandas as pd
 from netage.arrays import Floats, Ints
 from netage.cohort import columns
 from netage.cohort.columns import SOURCE, Names, problem, refuse_rows
-from netage.cohort.errors import require
 from netage.cohort.tables import TableLike, read_cohort
 from netage.errors import InputError, examples
+from netage.extras import require
 from netage.io.cells import as_name, column_key
 from netage.io.files import File, FilePath, as_path
 

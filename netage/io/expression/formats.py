@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from netage.errors import InputError
+from netage.extras import require
 from netage.io.binary_tables import read_parquet
 from netage.io.cells import as_name, column_key
 from netage.io.expression import geo
@@ -136,10 +137,9 @@ def _below(table: Table, rows: int) -> Table:
 
 
 def _h5ad(file: File) -> Content:
-    try:
-        import anndata
-    except ImportError:
-        raise InputError(f"{file.source}: reading AnnData needs its library: pip install anndata") from None
+    require(f"Reading {file.source}", "anndata", extra="anndata")
+    import anndata
+
     try:
         data = anndata.read_h5ad(file.path, backed="r")  # its shape is checked before its values are read
         try:
