@@ -1,12 +1,31 @@
 """The error that netage raises for input it cannot use, and helpers that word it."""
 
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 from numbers import Integral
+from typing import Any
+
+_OPTION = re.compile(r"(?<=[ ('])--([a-z][a-z-]+)")
+# An option's argument has its name, but for these. None is for the options that have no argument.
+_ARGUMENTS = {
+    **{"network-columns": "columns", "centrality": "centralities", "method": "methods", "marker": "markers"},
+    **{"covariate": "covariates", "predictor": "predictors", "feature": "features", "map": "snp_genes"},
+    **{**dict.fromkeys(("network", "expression", "control", "no-log", "study"))},
+}
 
 
 class InputError(ValueError):
-    """Input that netage cannot use. The message names the source, the place and the remedy."""
+    """Input that netage cannot use. The message names the source, the place and the remedy.
+
+    A remedy is worded for the command line, and a note in the traceback gives its form in Python.
+    """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        twins = {option: _ARGUMENTS.get(option, option.replace("-", "_")) for option in _OPTION.findall(message)}
+        if named := [f"--{option} is {argument}=" for option, argument in twins.items() if argument]:
+            self.add_note(f"In Python, {', '.join(named)}.")
 
 
 def examples(items: Iterable[object], limit: int = 3) -> str:
@@ -35,9 +54,23 @@ def fraction(name: str, value: float) -> float:
     return float(value)
 
 
+def parted(names: str | Iterable[Any], known: Collection[str] = ()) -> list[Any]:
+    """One name or several, as a list. A name is split at its commas, unless it is known as it stands."""
+    listed = [names] if isinstance(names, str) else names
+    return [
+        part
+        for name in listed
+        for part in (
+            [word.strip() for word in name.split(",") if word.strip()]
+            if isinstance(name, str) and name not in known
+            else [name]
+        )
+    ]
+
+
 def chosen(kind: str, names: str | Iterable[str], known: Collection[str]) -> tuple[str, ...]:
-    """Return the names without repeats, provided there is at least one and all are known."""
-    listed = tuple(dict.fromkeys([names] if isinstance(names, str) else names))
+    """Return the names without repeats, provided there is at least one and all are known. Commas may part them."""
+    listed = tuple(dict.fromkeys(parted(names, known)))
     unknown = [name for name in listed if name not in known]
     if unknown or not listed:
         problem = f"Unknown {kind} {examples(unknown)}" if unknown else f"No {kind} was chosen"

@@ -25,7 +25,8 @@ def lasso_scores(values, cases):
     entered = np.zeros(values.shape[1])
     weakest = 1 / np.abs((cases - cases.mean()) @ values).max()
     for price in weakest * np.geomspace(1.01, 15, 30):
-        fitted = LogisticRegression(C=price, l1_ratio=1, solver="liblinear", random_state=0).fit(values, cases)
+        fitted = LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0)
+        fitted.fit(values, cases, np.full(len(cases), price))
         entered += fitted.coef_[0] != 0
     pull = np.abs((cases - fitted.predict_proba(values)[:, 1]) @ values) * price
     return entered + pull / 2 + np.abs(fitted.coef_[0]) / 100

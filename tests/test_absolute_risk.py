@@ -215,7 +215,7 @@ def test_each_demo_has_a_page_and_a_model_that_scores_new_people(command, tmp_pa
         command("cohort", "score", str(tmp_path / "out"), str(tmp_path / "new.csv"), f"--out={tmp_path / 's.tsv'}")[0]
         == 0
     )
-    assert pd.read_csv(tmp_path / "s.tsv", sep="\t").iloc[:, -1].between(0, 1).sum() == 20
+    assert pd.read_csv(tmp_path / "s.tsv", sep="\t").filter(["risk", "probability"]).squeeze().between(0, 1).sum() == 20
 
 
 @pytest.mark.parametrize("kind", ["snp-selection", "screening", "absolute-risk"])

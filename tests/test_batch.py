@@ -11,6 +11,7 @@ import pytest
 
 import netage
 from netage.analysis.plan import Plan
+from netage.result.folder import locked
 from tests.test_result import assert_same, contents
 
 FILE = """
@@ -73,7 +74,7 @@ def test_the_comparison_equals_set_arithmetic(finished):
     for row in tables["agreement"].itertuples():
         shared = has[row.first] & has[row.second]
         a, b = calls[row.first] & shared, calls[row.second] & shared
-        assert (row.genes, row.first_called, row.second_called, row.both) == tuple(map(len, (shared, a, b, a & b)))
+        assert (row.genes, row.first_size, row.second_size, row.observed) == tuple(map(len, (shared, a, b, a & b)))
         assert row.of_union == pytest.approx(len(a & b) / len(a | b))
     by_gene = tables["calls"].set_index("gene")
     assert set(by_gene.index) == set.union(*calls.values())
@@ -176,3 +177,24 @@ def test_the_page_shows_the_consensus_and_no_path(finished, open_page):
     assert finished.tables["consensus"]["gene"].iloc[-1] in page.locator("#part-3").inner_text()
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
     assert str(finished.folder.parent) not in page.content()
+
+
+def test_a_refused_entry_leaves_the_comparison_as_it_was(file):
+    out, network = file.with_name("study-results"), file.with_name("old.tsv")
+    network.write_text("".join(network.read_text().splitlines(keepends=True)[9:]))
+    before = (out / "calls.tsv").read_bytes()
+    assert "once the whole batch runs" in netage.run_batch(file).summary()
+    assert (out / "calls.tsv").read_bytes() == before
+
+
+def test_no_comparison_is_made_while_another_job_holds_an_entry(file):
+    shutil.rmtree(out := file.with_name("study-results"))
+    with locked(out / "mid/tissue/induced"):
+        assert (len(netage.run_batch(file).failed), (out / "calls.tsv").exists()) == (1, False)
+    assert list(netage.run_batch(file).tables["calls"])[5:] == ["old", "mid", "new"]
+
+
+def test_a_file_in_the_place_of_the_folder_is_refused_once(file):
+    edit(file, "methods", 'out = "known.txt"\nmethods')
+    with pytest.raises(netage.InputError, match=r"known\.txt: is a file"):
+        netage.run_batch(file)

@@ -112,7 +112,7 @@ def test_the_options_for_reading_reach_the_readers(command):
     assert (netage.load_result("out").run["key"], len(expression.samples)) == (wanted.run["key"], 14)
     for option, words in [
         ("--age-range=20-80", "like 20:100"),
-        ("--subset=sex", "like tissue=cortex"),
+        ("--subset=sex", "like 'tissue=cortex'"),
         ("--min-score=1", "no scores"),
     ]:
         assert words in command(*QUICK, option)[2]

@@ -141,3 +141,13 @@ def test_a_name_that_a_format_cannot_hold_is_refused_and_leaves_no_file(tmp_path
     with pytest.raises(netage.InputError, match="control character"):
         export.write_graphml(netage.read_network([("A\x01", "B")]), tmp_path / "a.graphml")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_repeating_an_export_is_no_error_and_a_changed_file_stays(planted, tmp_path):
+    files = export.write_all(planted[1], tmp_path)
+    assert export.write_all(planted[1], tmp_path, forms="edges,graphml,gexf,gmt,rnk,xlsx,pdf,svg") == files
+    files[0].unlink()
+    files[3].write_text("mine")
+    with pytest.raises(netage.InputError, match="is there already"):
+        export.write_all(planted[1], tmp_path)
+    assert (files[0].exists(), files[3].read_text()) == (False, "mine")

@@ -339,3 +339,22 @@ def test_totals_and_codes_for_gaps_do_not_pass_for_a_linear_scale(levels):
 def test_a_matrix_past_the_limit_is_refused_from_its_header(write):
     with pytest.raises(netage.InputError, match="over the limit"):
         netage.read_expression(write("m.gct", "#1.2\n3000000\t5\n"), {"a": 1})
+
+
+def test_a_sheet_keeps_what_geo_says_of_the_samples(write):
+    values = pd.DataFrame(np.random.default_rng(0).uniform(4, 9, (4, 3)), GENES[:4], ["GSM1", "GSM2", "GSM3"])
+    ages = pd.Series([20, 40, 60], values.columns)
+    file = write("m", series_matrix(values, ages).replace("tissue: brain", "tissue: liver", 1))
+    for sheet in (ages + 5, (ages + 5).add_suffix(" title")):
+        with pytest.raises(netage.InputError, match="differ in 'tissue'"):
+            netage.read_expression(file, sheet)
+        found = netage.read_expression(file, sheet, subset="tissue=brain")
+        assert found.samples["age"].to_dict() == {"GSM2": 45, "GSM3": 65}
+        assert "3 samples different ages" in found.notes[0]
+
+
+def test_sheets_of_the_same_columns_are_stacked_under_any_heading(write):
+    values = pd.DataFrame(np.random.default_rng(0).uniform(4, 9, (4, 3)), GENES[:4], ["GSM1", "GSM2", "GSM3"])
+    top = "Donor,,Lab\nGEO accession,Age (yrs),RIN\n"
+    sheets = [write("a", top + "GSM1,20,7\nGSM3,60,8\n"), write("b", top + "GSM2,40,7\n")]
+    assert netage.read_expression(values, sheets).samples["age"].tolist() == [20, 40, 60]

@@ -82,7 +82,7 @@ def test_scoring_refuses_a_missing_feature_and_other_units(table, model, change,
 
 
 def test_without_repeated_visits_the_baseline_is_named(table):
-    with pytest.raises(netage.InputError, match=r'no subjects have repeated visits.*method="linear"'):
+    with pytest.raises(netage.InputError, match=r"no subjects have repeated visits.*method linear"):
         cohort.fit_frailty(table.drop_duplicates("uid"), **WHO, features=FEATURES)
 
 

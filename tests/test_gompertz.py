@@ -11,7 +11,7 @@ import netage
 from netage import cohort
 from netage.cohort.gompertz import posterior, sampling
 from netage.cohort.gompertz.hazard import cumulative_hazard, median_remaining, moments
-from netage.cohort.survival import FollowUp, cox_coefficients
+from netage.cohort.survival import FollowUp, cox_fit
 
 MODEL = {"time": "time", "event": "dead", "alpha": ["age", "crp"], "beta": "phosphate"}
 RATES = st.one_of(st.floats(-0.5, 0.5), st.floats(-1e-9, 1e-9))
@@ -229,4 +229,4 @@ def test_cox_regression_with_entry_and_ties_maximises_the_partial_likelihood(tab
     best = optimize.minimize_scalar(
         lambda slope: np.sum(np.log(at_risk @ np.exp(slope * age)) - slope * age[event == 1])
     )
-    assert cox_coefficients(age[None], FollowUp(entry, time, event)) == pytest.approx([best.x], abs=1e-6)
+    assert cox_fit(age[None], FollowUp(entry, time, event))[0] == pytest.approx([best.x], abs=1e-6)

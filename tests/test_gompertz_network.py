@@ -266,12 +266,12 @@ def test_the_commands(command, table, tmp_path, monkeypatch, open_page):
         in command("cohort", "score", str(tmp_path / "out"), str(file), f"--out={file}", "--overwrite")[2]
     )
     assert written["id"][12] == "00012"
-    assert written["risk_by_horizon"].mean() == pytest.approx(table.eval("dead == 1 and time < 10").mean(), abs=0.02)
+    assert written["risk"].mean() == pytest.approx(table.eval("dead == 1 and time < 10").mean(), abs=0.02)
 
 
 def test_codes_for_missing_values_hold_for_new_people_too(command, table, tmp_path):
     table.assign(bmi=table["bmi"].mask(table.index < 3, 17)).to_csv(file := tmp_path / "t.csv", index=False)
-    options = ["--event=dead", "--inference=mle", "--bootstraps=0", "--folds=0", "--adjust=bmi", "--missing=bmi=17"]
+    options = ["--event=dead", "--inference=mle", "--bootstraps=0", "--folds=0", "--covariate=bmi", "--missing=bmi=17"]
     assert (
         "3 were dropped for missing values (bmi 3)"
         in command("cohort", "gompertz", str(file), *options, f"--out={tmp_path / 'out'}")[1]

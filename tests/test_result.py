@@ -142,9 +142,29 @@ def test_a_damaged_result_and_a_newer_format_get_a_clear_message(other, tmp_path
         netage.load_result(tmp_path)
 
 
-def test_a_folder_in_format_1_still_opens_whole(tmp_path):
-    folder = Path(__file__).parent / "stored/result-1"
-    stored = netage.load_result(folder)
-    assert list(stored.predictions["gene"]) == list(pd.read_csv(folder / "predictions.tsv", sep="\t")["gene"]) != []
-    stored.save(tmp_path)
-    assert_same(netage.load_result(tmp_path), stored)
+def test_an_edited_table_is_noticed(result, tmp_path):
+    result.save(tmp_path)
+    result.predictions[::-1].to_csv(tmp_path / "predictions.tsv", sep="\t", index=False)
+    with pytest.raises(netage.InputError, match=r"predictions\.tsv has been changed"):
+        netage.load_result(tmp_path)
+
+
+def test_a_workflow_managers_files_and_deletions_are_coped_with(result, tmp_path):
+    for name in (".snakemake_timestamp", "run.log"):
+        (tmp_path / name).write_text("theirs")
+    result.save(tmp_path)
+    (tmp_path / "run.json").unlink()
+    with pytest.raises(netage.InputError, match=r"without its run\.json"):
+        result.save(tmp_path)
+    result.save(tmp_path, overwrite=True)
+    assert_same(netage.load_result(tmp_path), result)
+    assert (tmp_path / "run.log").read_text() == "theirs"
+
+
+def test_an_input_is_never_replaced_by_the_result(result, simulation, tmp_path):
+    result.save(tmp_path)
+    simulation.expression.samples.assign(mine=1).to_csv(sheet := tmp_path / "samples.tsv", sep="\t")
+    study = netage.Study(simulation.network, netage.read_expression(simulation.expression.values, sheet))
+    with pytest.raises(netage.InputError, match="is an input"):
+        netage.analyze(study, out=tmp_path, overwrite=True)
+    assert "mine" in sheet.read_text()

@@ -73,7 +73,7 @@ def test_any_ordered_number_serves_and_samples_can_be_chosen():
         ({"subset": {"brain region": "liver"}}, "no sample has brain region = 'liver'. It has 'PFC', 'CBC'"),
         ({"subset": {"organ": "liver"}}, "has no column 'organ'"),
         ({"adjust": "brain_region", "age_range": (90, 99)}, "no sample has a known age from 90"),
-        ({"subset": "sex=M"}, "subset must give"),
+        ({"subset": "batch"}, "takes conditions like"),
         ({"age_range": (9, 1)}, "age_range must be"),
         ({"adjust": ["brain region", "batch"]}, "explains 9.% of the variance in age"),
         ({"adjust": "brain region", "donor": "gap"}, "row 1: sample 's0' has no donor"),
@@ -268,3 +268,60 @@ def test_a_change_within_donors_is_found_and_the_controls_keep_donors_whole(tmp_
     first, second = (result.study.samples.loc[half, "donor"] for half in stability.split_donors(result.study, 0, 0))
     assert (len(first), set(first) & set(second)) == (20, set())
     assert netage.stability_control(result, halves=2).halves["predicted"].min() > 0
+
+
+SHEET = {
+    "age": [20, 30, 40, 50],
+    "sex": ["F", "female", "M", "M"],
+    "rin": [6.5, 7, 9, "NA"],
+    "note": ["", "bad", "", ""],
+}
+
+
+@pytest.mark.parametrize(
+    ("subset", "ages"),
+    [
+        ("sex=F", [20, 30]),
+        ({"Sex": "female"}, [20, 30]),
+        ("sex != m", [20, 30]),
+        ("note!=bad", [20, 40, 50]),
+        ("RIN>=7", [30, 40]),
+        (["rin>6.5", "rin<9"], [30]),
+        (["age=20", "age=40", "sex=M"], [40]),
+    ],
+)
+def test_conditions_choose_the_samples(subset, ages):
+    assert read(SHEET, subset=subset).samples["age"].tolist() == ages
+
+
+@pytest.mark.parametrize("subset", [{"sex!": "M"}, "rin=>7", "sex>1"])
+def test_a_condition_is_never_read_as_another(subset):
+    with pytest.raises(netage.InputError):
+        read(SHEET, subset=subset)
+
+
+def test_the_values_outside_a_subset_are_named():
+    assert "Others have M (2)." in read(SHEET, subset="sex=F").notes[0]
+
+
+@pytest.mark.parametrize("heading", ["age", "Age (yrs)"])
+@pytest.mark.parametrize("slip", [999, -9, 630])
+def test_a_code_or_a_slip_is_no_age(heading, slip):
+    sheet = {heading: [*range(20, 80, 2), slip]}
+    with pytest.raises(netage.InputError, match=f"'{slip}', which looks like a slip"):
+        read(sheet)
+    assert read(sheet, drop_unknown_ages=True).samples["age"].max() == 78
+    assert read({"age (days)": sheet[heading]}).samples["age"].iloc[-1] == slip
+
+
+def test_two_columns_of_ages_must_agree():
+    assert read({"age": [1, 2, 4], "age (months)": [12, 24, 48]}).samples["age"].tolist() == [1, 2, 4]
+    with pytest.raises(netage.InputError, match="several columns of ages"):
+        read({"age": [1, 1, 2, 2], "age (yrs)": [20, 35, 60, 90]})
+
+
+def test_a_word_among_measurements_does_not_make_them_categories():
+    sheet = {"age": range(20, 80, 2), "rin": [*np.random.default_rng(0).uniform(6, 9, 29).round(1), "n.d."]}
+    with pytest.raises(netage.InputError, match=r"--subset 'rin!=n\.d\.'"):
+        read(sheet, adjust="rin")
+    assert "'rin' as a line" in read(sheet, adjust="rin", subset="rin!=n.d.").notes[-1]

@@ -93,7 +93,7 @@ def test_gaps_in_training_lose_no_row_and_bins_come_from_training_alone():
         ({"disease": np.arange(100) < 4}, {"folds": 10}, "fewer than the 10 of each"),
         ({"x1": 2}, {}, "'x1' is constant"),
         ({}, {"predictors": ["x0", "disease"]}, "is the outcome"),
-        ({}, {"predictors": []}, "at least one predictor"),
+        ({}, {"predictors": []}, "at least one of its columns with --predictor"),
     ],
 )
 def test_faults_are_named(change, options, message):

@@ -100,7 +100,7 @@ def test_the_screen_is_the_score_test_beside_the_covariates(made):
     table = made.table.iloc[:, :21].assign(
         weight=made.table["case"] + made.table["snp3"] + np.random.default_rng(0).normal(size=500)
     )
-    found = cohort.select_snps(table, covariates="weight", keep=5, **QUICK).tables["snps"]
+    found = cohort.select_snps(table, covariates="weight", max_snps=5, **QUICK).tables["snps"]
     null = GLM(table["case"], np.column_stack([np.ones(500), table["weight"]]), families.Binomial()).fit()
     wanted = pd.Series(
         {name: null.score_test(exog_extra=table[[name]].to_numpy(float))[1].item() for name in table.columns[1:21]}
@@ -111,7 +111,7 @@ def test_the_screen_is_the_score_test_beside_the_covariates(made):
 def test_held_out_accuracy_is_chance_on_noise_however_hard_it_is_screened():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.binomial(2, 0.3, (200, 1500)), columns=[f"rs{number}" for number in range(1500)])
-    found = cohort.select_snps(table.assign(case=np.arange(200) % 2), keep=20, draws=400, folds=3)
+    found = cohort.select_snps(table.assign(case=np.arange(200) % 2), max_snps=20, draws=400, folds=3)
     assert found.tables["validation"]["auc"].mean() == pytest.approx(0.5, abs=0.08)
     assert len(found.selected) <= 2
 
@@ -142,7 +142,7 @@ def as_plink(table, path, flipped=False):
         "iid": [f"{row:03}" for row in table.index],
         "pheno": (table["case"] + 1).astype(str),
     }
-    to_bed(path, 2 - counts if flipped else counts, about | alleles)
+    to_bed(path, 2 - counts if flipped else counts.copy(), about | alleles)
     return path
 
 

@@ -97,7 +97,7 @@ def test_saving_a_result_again_keeps_a_newer_one_and_a_shortened_table_is_notice
     earlier.save(folder, overwrite=True)
     assert netage.load_result(folder).supplements["comparison"].record["parameters"] == {"size": 3}
     (folder / "comparison.tsv").write_text("".join((folder / "comparison.tsv").read_text().splitlines(True)[:2]))
-    with pytest.raises(netage.InputError, match="rows have been added or removed"):
+    with pytest.raises(netage.InputError, match=r"comparison\.tsv has been changed"):
         netage.compare_methods(result, size=3, out=folder)
 
 

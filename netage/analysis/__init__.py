@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from netage.analysis.plan import GeneSets, Plan
 from netage.cluster import Scheduler
@@ -87,5 +86,4 @@ def analyze(
         result = plan.run(destination, jobs=jobs, scheduler=scheduler, progress=progress)
     if annotations is None:
         return result
-    enrichment = enrich(result, annotations, jobs=jobs, progress=progress, out=out, overwrite=overwrite)
-    return replace(result, supplements=result.supplements | {enrichment.name: enrichment})
+    return result.including(enrich(result, annotations, jobs=jobs, progress=progress, out=out, overwrite=overwrite))

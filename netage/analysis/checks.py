@@ -1,12 +1,15 @@
 """Checks of an analysis, made before any work starts."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from netage.errors import InputError, examples
 from netage.io import GeneSet, read_genes
+from netage.io.files import as_path
+from netage.result.storage import FILES
 from netage.result.tables import UNION
 from netage.study import Study
 from netage.trends.shuffles import MIN_GROUPS, Shuffles, plan_shuffles
@@ -31,6 +34,18 @@ def checked_sets(
     return sets
 
 
+def check_inputs_survive(record: Mapping[str, Any], folder: Path) -> None:
+    """Refuse an input that has the place of one of the result's files, as a sheet ``samples.tsv`` may."""
+    inputs = dict(record["inputs"])
+    sources = [*inputs.pop("truth").values(), *inputs.values()]
+    written = {(folder / file).resolve() for file in FILES}
+    for name in (name for source in sources if source["sha256"] for name in source["name"].split(" + ")):
+        if as_path(name).resolve() in written:
+            raise InputError(
+                f"{name}: is an input, and the result would replace it. Move it, or choose another folder."
+            )
+
+
 def study_shuffles(study: Study, permutations: int, seed: int) -> Shuffles:
     """The shuffles of the study's ages, provided that its snapshots are enough."""
     source = study.expression.samples_source
@@ -38,7 +53,7 @@ def study_shuffles(study: Study, permutations: int, seed: int) -> Shuffles:
         len(study.groups) < MIN_GROUPS <= study.samples["weight"].sum().round()
         and study.options["grouping"] == "balanced"
     ):
-        raise InputError(f"{source}: gives only {len(study.groups)} snapshots. Raise --max-groups (max_groups=).")
+        raise InputError(f"{source}: gives only {len(study.groups)} snapshots. Raise --max-groups.")
     return plan_shuffles(study.trend_ages, permutations, seed, source, study.donors)
 
 
@@ -60,7 +75,7 @@ def design_notes(study: Study, shuffles: Shuffles, level: float) -> list[str]:
         )  # then an ordering ties with its reverse
         least_p = (1 + mirrored) / shuffles.total
         cause = f"The {len(study.ages)} snapshots have only {shuffles.total:,} orderings"
-        regroup = "Try the balanced grouping." if by_age else "Raise --max-groups (max_groups=)."
+        regroup = "Try the balanced grouping." if by_age else "Raise --max-groups."
         remedy = regroup if sizes.max() > 1 else "More samples are needed."
     else:
         least_p = 1 / (shuffles.total + 1)

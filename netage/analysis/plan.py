@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from netage.analysis.checks import checked_sets, design_notes, study_shuffles
+from netage.analysis.checks import check_inputs_survive, checked_sets, design_notes, study_shuffles
 from netage.analysis.record import run_record
 from netage.analysis.reporting import expression_trends, report_subnetworks, sweep_table
 from netage.analysis.resources import Budget, check_disk, plan_budget
@@ -31,7 +31,7 @@ from netage.result.folder import Destination
 from netage.result.parameters import Parameters
 from netage.result.supplement import read_supplements
 from netage.result.tables import join
-from netage.study import Study
+from netage.study import Study, checked_study
 from netage.trends import LEVEL
 from netage.validation import MatchedLaw
 from netage.validation.scoring import judge
@@ -60,9 +60,7 @@ class Plan:
         restart: Mapping[str, float] | None = None,
         seed: int = 0,
     ) -> None:
-        if not isinstance(study, Study):
-            raise InputError("This takes a netage.Study of a network and expression.")
-        self.study, self.shuffles = study, study_shuffles(study, permutations, seed)
+        self.study, self.shuffles = study, study_shuffles(checked_study(study), permutations, seed)
         self.methods = find_methods(list(METHODS) if methods is None else methods)
         known = checked_sets("truth", truth, study, self.methods)
         controls = checked_sets("negative_control", negative_control, study, self.methods)
@@ -101,6 +99,7 @@ class Plan:
         if into is None:
             with TemporaryDirectory(prefix="netage-") as temporary:
                 return self._run(Path(temporary), jobs, scheduler, progress)
+        check_inputs_survive(self.record, into.folder)
         with into.claim() as work:
             if any(work.iterdir()):
                 logger.info("Going on from the pieces that an earlier run finished.")

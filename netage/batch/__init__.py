@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from netage.parallel import worker_count
 from netage.report import write_report
 from netage.result import load_result
 from netage.result.bundle import Bundle
-from netage.result.folder import REPORT
+from netage.result.folder import REPORT, Busy
 from netage.version import __version__
 
 logger = logging.getLogger("netage")
@@ -36,7 +36,8 @@ class Batch:
     Attributes:
         folder: Holds each result as ``NETWORK/EXPRESSION/METHOD``, and the comparison.
         entries: Each run's ``status``: ``ran``, ``skipped``, or ``failed`` with its ``problem``.
-        tables: ``calls``, ``agreement``, ``consensus`` and ``overlaps``; none after a single entry.
+        tables: ``calls``, ``agreement``, ``consensus`` and ``overlaps``, of the entries that did not fail.
+            There are none after a single entry, or where a failure would spoil an earlier comparison.
     """
 
     folder: Path
@@ -51,7 +52,10 @@ class Batch:
     def summary(self) -> str:
         """What was run, and how far the releases agree, in words."""
         counts = ", ".join(f"{count:,} {status}" for status, count in self.entries["status"].value_counts().items())
-        return "\n".join([f"Entries: {counts}.", *(sentences(self.tables) if self.tables else ())])
+        if not self.tables:
+            return f"Entries: {counts}. The comparison is brought up to date once the whole batch runs without failing."
+        left_out = ["The comparison leaves out those that failed."] * bool(len(self.failed))
+        return "\n".join([f"Entries: {counts}.", *left_out, *sentences(self.tables)])
 
     def _repr_html_(self) -> str:
         return as_html(repr(self), [self.summary()], self.entries)
@@ -70,6 +74,7 @@ def plan_batch(file: FilePath, *, jobs: int | None = None) -> pd.DataFrame:
 
     def look(plan: Plan, folder: Path) -> dict[str, Any]:
         place, budget = plan.destination(folder), plan.budget(jobs)
+        plan.destination(folder, overwrite=place.holds_another()).check()
         states = {"done": place.is_finished(), "changed": place.holds_another(), "begun": place.is_begun()}
         status = next((status for status, holds in states.items() if holds), "to do")
         return {
@@ -110,8 +115,12 @@ def run_batch(
     count = len(entries.all)
     numbers = range(count) if entry is None else [whole_number("entry", entry, 1, count) - 1]
     run = partial(_run, overwrite=overwrite, jobs=jobs, scheduler=scheduler, progress=progress)
-    table = _table(_each(entries, numbers, run), key="")
-    return Batch(entries.out, table.drop(columns="key"), _comparison(entries, table, bundle) if entry is None else {})
+    rows = {row["entry"]: row for row in _each(entries, numbers, run)}
+    # Another job may have finished by now what it held before.
+    busy = [number for number in numbers if rows[number + 1].get("busy")]
+    table = _table((rows | {row["entry"]: row for row in _each(entries, busy, run)}).values(), key="", busy=False)
+    tables = _comparison(entries, table, bundle, overwrite) if entry is None else {}
+    return Batch(entries.out, table.drop(columns=["key", "busy"]), tables)
 
 
 def _each(entries: Entries, numbers: Any, step: Callable[[Plan, Path], dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -123,11 +132,12 @@ def _each(entries: Entries, numbers: Any, step: Callable[[Plan, Path], dict[str,
         except Exception as error:  # whatever it is, it is this entry's alone
             foreseen = isinstance(error, InputError)
             outcome = {"status": FAILED, "problem": str(error) if foreseen else repr(error)}
+            outcome |= {"busy": True} if isinstance(error, Busy) else {}
             logger.info("It failed: %s", outcome["problem"], exc_info=not foreseen)
         yield {"entry": number + 1, **entry._asdict(), **outcome}
 
 
-def _table(rows: Iterator[dict[str, Any]], **blanks: Any) -> pd.DataFrame:
+def _table(rows: Iterable[dict[str, Any]], **blanks: Any) -> pd.DataFrame:
     blank = dict.fromkeys(("entry", *Entry._fields, "status")) | blanks | {"problem": ""}
     return pd.DataFrame([blank | row for row in rows]).set_index("entry")
 
@@ -141,15 +151,18 @@ def _run(plan: Plan, folder: Path, *, overwrite: bool, **how: Any) -> dict[str, 
     return {"status": "skipped" if skipped else "ran", "key": plan.record["key"]}
 
 
-def _comparison(entries: Entries, table: pd.DataFrame, bundle: Bundle) -> dict[str, pd.DataFrame]:
+def _comparison(entries: Entries, table: pd.DataFrame, bundle: Bundle, overwrite: bool) -> dict[str, pd.DataFrame]:
     keys = dict(zip(entries.all, table["key"], strict=True))
     record = {"version": __version__, "results": [[str(entry), key] for entry, key in keys.items()]}
     if bundle.is_whole() and record.items() <= (bundle.record() or {}).items():
         return {name: bundle.table(f"{name}.tsv", types) for name, types in TYPES.items()}
-    if not any(keys.values()):  # a drive that is not mounted, say, should not empty an earlier comparison
+    failed = {str(entry): problem for entry, problem in zip(keys, table["problem"], strict=True) if problem}
+    # A refused entry, or a drive that is not mounted, must not take a release out of an earlier comparison.
+    earlier = {name for name, key in (bundle.record() or {}).get("results", []) if key}
+    if len(failed) == len(keys) or table["busy"].any() or (earlier & failed.keys() and not overwrite):
         return {}
     found = {entry: found_in(load_result(entries.folder(entry)), entry) for entry, key in keys.items() if key}
     tables = compare_releases(found)
     with bundle.claim() as work:
-        bundle.write(work, record, tables.values(), page(table, tables))
+        bundle.write(work, record | {"failed": failed}, tables.values(), page(table, tables))
     return tables

@@ -13,6 +13,11 @@ from netage.propagation import METHODS
 
 Item = TypeVar("Item")
 _NAME = re.compile(r"[^\W_][\w-]{0,59}")
+_FORMS: dict[int | str, str] = {
+    "age_range": ", as in age_range = [20, 80]",
+    "subset": ', as in subset = ["sex=female", "rin>=7"]',
+    "restart": ", as in restart = { netwalk = 0.05 }",
+}
 _TAKEN = ("expression", "method", "gene", "releases", "called")  # the other columns of calls.tsv
 
 
@@ -23,7 +28,9 @@ def _beside_the_file(path: str, info: ValidationInfo) -> str:
 def _folder_names(named: dict[str, Any]) -> dict[str, Any]:
     if "file" in named:
         raise ValueError("each needs a name, as in [expression.cortex] or [networks.hprd]")
-    if unfit := [name for name in named if not _NAME.fullmatch(name) or name in _TAKEN]:
+    if taken := [name for name in named if name in _TAKEN]:
+        raise ValueError(f"{examples(taken)} is the name of a column of the comparison. Use another")
+    if unfit := [name for name in named if not _NAME.fullmatch(name)]:
         raise ValueError(
             f"{examples(unfit)} cannot name a folder and a column. Use another, of letters, digits, - and _"
         )
@@ -75,7 +82,7 @@ class ExpressionInput(_Table):
     age_column: str | None = None
     age_range: list[float] | None = None
     drop_unknown_ages: bool | None = None
-    subset: dict[str, OneOrMore[str | int]] | None = None
+    subset: dict[str, OneOrMore[str | int]] | OneOrMore[str] | None = None
     adjust: OneOrMore[str] | None = None
     donor: str | None = None
 
@@ -131,11 +138,11 @@ def read_batch_file(path: FilePath) -> BatchFile:
 def _problem(kind: str, place: tuple[int | str, ...], message: str) -> str:
     key = ".".join(part for part in place[:3] if isinstance(part, str))
     if kind != "extra_forbidden":
-        return f"{key}: {message.removeprefix('Value error, ')}"
+        return f"{key}: {message.removeprefix('Value error, ')}" + "".join(_FORMS.get(part, "") for part in place)
     known = list(_TABLES.get(str(place[0]), BatchFile).model_fields)
     if homes := [name for name, table in _TABLES.items() if place[-1] in table.model_fields]:
         return f"the key {key} belongs {f'under [{homes[-1]}]' if homes[0] else 'above the first table'}"
     if len(place) == 3 and str(place[-1])[:1].isdigit():
-        return f"{key} has a dot in its name, which TOML takes for a table. Write {place[1]}_{place[2]}"
+        return f"{key} has a dot in its name, which TOML takes for a table. Write {place[1]}_{place[2]}..."
     near = difflib.get_close_matches(str(place[-1]), known, 1)
     return f"the key {key} is unknown. " + (f"The nearest is {near[0]}" if near else f"There are {', '.join(known)}")

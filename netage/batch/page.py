@@ -22,8 +22,8 @@ def sentences(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         yield (
             f"{method} on {expression}: {genes:,} genes are called in some release, and {consensus:,} in most. Two "
             f"releases share {low if low == high else f'{low} to {high}'} of their calls."
-            if genes
-            else f"{method} on {expression}: no gene is called in any release."
+            if pairs["of_union"].notna().any()
+            else f"{method} on {expression}: no gene that two releases have is called in either."
         )
     known = tables["overlaps"][~tables["overlaps"]["negative_control"]]
     if len(known):

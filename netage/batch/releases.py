@@ -19,8 +19,8 @@ _GENE: dict[str, type] = {**_LIST, "gene": str, "releases": int, "called": int}
 TYPES: dict[str, dict[str, type]] = {
     "calls": _GENE,
     "agreement": {
-        **{**_LIST, "first": str, "second": str, "genes": int, "first_called": int, "second_called": int},
-        **{"both": int, "expected": float, "of_union": float, "of_smaller": float},
+        **{**_LIST, "first": str, "second": str, "genes": int, "first_size": int, "second_size": int},
+        **{"observed": int, "expected": float, "of_union": float, "of_smaller": float},
     },
     "consensus": {**_GENE, "specific": int, "measured": bool},
     "overlaps": {"network": str, "expression": str, **COLUMNS["overlaps"]},
@@ -81,7 +81,11 @@ def _agreement(present: pd.DataFrame, called: pd.DataFrame, measured: Any) -> It
         counts, both = calls[shared].sum(axis=0), calls[shared].all(axis=1).sum()
         strata = [calls[shared & (measured == kind)] for kind in (False, True)]
         yield {
-            **{"first": first, "second": second, "genes": shared.sum(), "both": both},
-            **{"first_called": counts[0], "second_called": counts[1], **shares(both, *counts)},
+            **{"first": first, "second": second, "genes": shared.sum(), "observed": both},
+            **{
+                "first_size": counts[0],
+                "second_size": counts[1],
+            },
+            **{name: share if counts.any() else np.nan for name, share in shares(both, *counts).items()},
             "expected": sum(rows.sum(axis=0).prod() / max(len(rows), 1) for rows in strata),
         }

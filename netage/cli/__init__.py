@@ -38,10 +38,12 @@ def _netage(
 
 
 def main() -> None:
-    """Run the command line. Bad input exits with status 2 and one message."""
+    """Run the command line. Bad input exits with status 2 and one message, and a fault of the system with 1."""
     sys.path.append("")  # for --method module:function in this folder; last, so that it hides nothing
     try:
         app(prog_name="netage")
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except OSError as error:
+        sys.exit(f"Error: {error}")

@@ -11,7 +11,12 @@ from netage.cli.options import Jobs, Quiet
 
 
 def batch(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The networks, expression sets and methods, in TOML.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="TOML, with the tables [networks], [expression.NAME], [truth] and [settings]."
+        ),
+    ],
     plan: Annotated[bool, typer.Option("--plan", help="Only show what would be run, and its cost.")] = False,
     entry: Annotated[int | None, typer.Option(help="Run only this entry of the plan: for a job array.")] = None,
     jobs: Jobs = None,

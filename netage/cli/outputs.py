@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli.supplements import Folder, Threshold
+from netage.cli.options import Quiet
+from netage.cli.supplements import Folder, Threshold, loaded
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that are there.")]
 
@@ -17,9 +18,10 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="Where to write it.", show_default="DIR/report.html")
     ] = None,
     overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Bring the result's page up to date with its GO terms, topology and controls."""
-    typer.echo(netage.write_report(netage.load_result(folder), out or folder, overwrite=overwrite))
+    typer.echo(netage.write_report(loaded(folder, quiet), out or folder, overwrite=overwrite))
 
 
 def export(
@@ -43,10 +45,11 @@ def export(
         float | None, typer.Option(help="Only the snapshot nearest to this age.", show_default="every age")
     ] = None,
     overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Write networks, predictions, tables and figures for other programs, and print their paths."""
     written = netage.export.write_all(
-        netage.load_result(folder),
+        loaded(folder, quiet),
         out,
         forms=to or netage.export.FORMS,
         method=method,

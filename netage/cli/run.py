@@ -84,7 +84,9 @@ def run(
     ] = False,
     subset: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN=VALUE", help="Keep these samples. Repeat for more values or columns."),
+        typer.Option(
+            metavar="CONDITION", help="Keep these samples: tissue=cortex, 'note!=bad' or 'rin>=7'. Repeat for several."
+        ),
     ] = None,
     adjust: Annotated[
         list[str] | None,
@@ -132,7 +134,7 @@ def run(
         age_column=age_column,
         age_range=options.age_range(age_range),
         drop_unknown_ages=drop_unknown_ages,
-        subset=_subset(subset or []),
+        subset=subset,
         adjust=adjust or (),
         donor=donor,
     )
@@ -198,13 +200,3 @@ def _conclude(result: "netage.Result", summary: str, out: Path) -> None:
 
 def _columns(argument: str | None) -> list[str | int] | None:
     return [int(word) - 1 if word.strip().isdecimal() else word for word in argument.split(",")] if argument else None
-
-
-def _subset(arguments: list[str]) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
-    for argument in arguments:
-        column, named, value = argument.partition("=")
-        if not named:
-            raise InputError(f"--subset must be like tissue=cortex, not {argument!r}.")
-        values.setdefault(column.strip().casefold(), []).append(value)
-    return values

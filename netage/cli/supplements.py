@@ -33,7 +33,7 @@ def enrich(
     quiet: Quiet = False,
 ) -> None:
     """Find the GO terms of the predictions and the ground truth."""
-    result = _load(folder, quiet)
+    result = loaded(folder, quiet)
     annotations = options.annotations(go, ontology, evidence, exclude_evidence, namespace, species, ids)
     _conclude(
         netage.enrich(result, annotations, jobs=jobs, progress=not quiet, out=folder, overwrite=overwrite), folder
@@ -63,7 +63,7 @@ def gsea(
 ) -> None:
     """Run preranked GSEA on the genes by signed trend."""
     found = netage.gsea(
-        _load(folder, quiet),
+        loaded(folder, quiet),
         options.annotations(go, ontology, evidence, exclude_evidence, namespace, species, ids),
         methods=method or None,
         subnetwork=subnetwork,
@@ -86,12 +86,12 @@ def compare(
     quiet: Quiet = False,
 ) -> None:
     """Compare the methods with each other and with no propagation."""
-    _conclude(netage.compare_methods(_load(folder, quiet), size=size, out=folder, overwrite=overwrite), folder)
+    _conclude(netage.compare_methods(loaded(folder, quiet), size=size, out=folder, overwrite=overwrite), folder)
 
 
 def candidates(folder: Folder, overwrite: Overwrite = False, quiet: Quiet = False) -> None:
     """List the predicted genes that are new."""
-    _conclude(netage.novel_candidates(_load(folder, quiet), out=folder, overwrite=overwrite), folder)
+    _conclude(netage.novel_candidates(loaded(folder, quiet), out=folder, overwrite=overwrite), folder)
 
 
 def topology(
@@ -107,7 +107,7 @@ def topology(
 ) -> None:
     """Measure global topology across ages and methods."""
     found = netage.measure_topology(
-        _load(folder, quiet),
+        loaded(folder, quiet),
         methods=method or None,
         threshold=threshold,
         instances=instances,
@@ -150,7 +150,7 @@ def controls(
     """Test the predictions by shuffled ages, rewiring and half-samples."""
     from netage.propagation.methods import find_methods
 
-    wanted, result = chosen("control", control or _CONTROLS, _CONTROLS), _load(folder, quiet)
+    wanted, result = chosen("control", control or _CONTROLS, _CONTROLS), loaded(folder, quiet)
     if halves % 2:  # now, and not after the other controls
         raise InputError(f"--halves must be even, since half-samples come in pairs, not {halves}.")
     shared: dict[str, Any] = {"jobs": jobs, "progress": not quiet, "out": folder, "overwrite": overwrite}
@@ -168,7 +168,7 @@ def controls(
         _conclude(netage.stability_control(result, methods=method or None, **how, **shared), folder)
 
 
-def _load(folder: Path, quiet: bool) -> "netage.Result":
+def loaded(folder: Path, quiet: bool) -> "netage.Result":
     options.log_to_terminal(quiet)
     return netage.load_result(folder)
 

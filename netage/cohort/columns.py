@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netage.arrays import Bools, Floats
+from netage.arrays import Bools, Floats, Ints
 from netage.errors import InputError, examples
 from netage.io.cells import MISSING_NUMBERS, Cells, as_name, as_number, column_key
 
@@ -26,9 +26,9 @@ _ROLES = {
 }
 
 
-def problem(table: pd.DataFrame, words: str) -> InputError:
+def problem(table: pd.DataFrame, words: str, kind: type[InputError] = InputError) -> InputError:
     """An error that names the table's file, if it has one."""
-    return InputError(f"{table.attrs.get(SOURCE, 'The table')}: {words}")
+    return kind(f"{table.attrs.get(SOURCE, 'The table')}: {words}")
 
 
 def refuse_rows(table: pd.DataFrame, wrong: Bools, name: str, values: Any, words: str) -> None:
@@ -142,6 +142,12 @@ def _refuse_text(table: pd.DataFrame, name: str, cells: Cells) -> None:
     refuse_rows(table, words, name, cells, ", which is no number. Replace it, or name it as missing (--missing).")
     commas = np.asarray(cells.isin([cell for cell in cells.categories if "," in cell]))
     refuse_rows(table, commas, name, cells, ". That comma could mark decimals or thousands; save it with points only.")
+
+
+def labels(table: pd.DataFrame, name: str) -> Ints:
+    """The column's distinct values by number, in their own order; −1 if missing. Letter case tells subjects apart."""
+    found = cells_of(table, name)
+    return np.asarray(pd.factorize(np.asarray(found), sort=True)[0])
 
 
 def as_levels(found: "Floats | Cells") -> Cells:

@@ -16,6 +16,9 @@ from netage.io.cells import Cells, as_name
 
 MAX_LEVELS = 50
 _COLLINEAR = 1e-6  # the share of a term's variance that the others leave
+_GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
+_FAR_RANGES, _FAR_IN_A_LONG_TAIL = 3, 10  # training ranges beyond that range
+_LONG_TAIL = 4  # standard deviations
 _SKEWED, _FEW = 1.0, 10
 _FAR_FOR_MANY, _FAR_FOR_FEW, _MANY = 2, 10, 5  # standard deviations beyond the training range; rows
 
@@ -37,7 +40,7 @@ class Covariate:
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
 
-    def read(self, table: pd.DataFrame) -> Any:
+    def read(self, table: pd.DataFrame, *, may_be_skewed: bool = True) -> Any:
         """The column's numbers or categories in a new table, provided that they are like those of training."""
         if self.levels:
             cells = columns.as_levels(columns.cells_of(table, self.name))
@@ -47,10 +50,16 @@ class Covariate:
         if self.is_binary:
             third = (found != self.low) & (found != self.high) & ~np.isnan(found)
             self.refuse_unknown(table, third, found, map(as_name, (self.low, self.high)))
-        self._check_units(
-            table, found, self._standardised(_logged(table, self.name, found) if self.log else found[None])[0]
-        )
+        encoded = self._standardised(_logged(table, self.name, found) if self.log else found[None])[0]
+        self._check_units(table, found, encoded)
+        self._check_strays(table, found, encoded, may_be_skewed)
         return found
+
+    def remarks(self, table: pd.DataFrame) -> dict[str, Bools]:
+        """The rows that lack a value, and those whose value the model has to extrapolate to."""
+        found = self.read(table)
+        beyond = np.zeros(len(table), bool) if self.levels else (found < self.low) | (found > self.high)
+        return {f"lacks {self.name}": pd.isna(found), f"{self.name} is beyond the training range": beyond}
 
     def refuse_unknown(self, table: pd.DataFrame, unknown: Bools, found: Any, known: Iterable[str]) -> None:
         refuse_rows(table, unknown, self.name, found, f". The model knows only {examples(known, 8)}.")
@@ -94,6 +103,15 @@ class Covariate:
                 f"{self.high:.4g}. Check its units.",
             )
 
+    def _check_strays(self, table: pd.DataFrame, found: Floats, encoded: Floats, may_be_skewed: bool) -> None:
+        """Mixed units, or a code for a missing value, leave the median alone."""
+        low, high = self._span
+        beyond = np.maximum(low - encoded, encoded - high)
+        ranges = _FAR_IN_A_LONG_TAIL if may_be_skewed and high > _LONG_TAIL else _FAR_RANGES
+        stray = (beyond > ranges * (high - low)) | ((beyond > 1e-9) & np.isin(found, _GAP_CODES))
+        seen = f", and was {self.low:.4g} to {self.high:.4g} in training. Check its units, or use --missing."
+        refuse_rows(table, stray, self.name, found, seen)
+
 
 class Columns:
     """Some columns of a table, read once, from which covariates are learnt on any of its rows.
@@ -123,6 +141,7 @@ class Columns:
         if isinstance(found, np.ndarray) and not (
             coded or (columns.with_role([name], "nominal") and _are_few_integers(found))
         ):
+            _refuse_gap_codes(self.table, name, found)
             return found
         cells = columns.as_levels(found)
         if len(cells.categories) > MAX_LEVELS:
@@ -223,6 +242,17 @@ def dependent_terms(terms: Sequence[str], correlation: Floats) -> list[str]:
     projection = np.abs(null_space @ null_space.T)
     row = projection[(projection.diagonal() > 1e-3).argmax()]
     return [term for term, weight in zip(terms, row, strict=True) if weight > 1e-3 * row.max()]
+
+
+def _refuse_gap_codes(table: pd.DataFrame, name: str, found: Floats) -> None:
+    """A measurement's lowest or highest value is no measurement if it is such a code, and stands far from the rest."""
+    for code in {np.fmin.reduce(found, initial=np.nan), np.fmax.reduce(found, initial=np.nan)}.intersection(_GAP_CODES):
+        rest = np.unique(found[~np.isin(found, _GAP_CODES) & ~np.isnan(found)])
+        if len(rest) > _FEW and (code < 0 <= rest[0] or np.abs(rest - code).min() > np.ptp(rest)):
+            remedy = (
+                f", and otherwise {rest[0]:.4g} to {rest[-1]:.4g}. Give --missing '{name}={code:g}', or correct it."
+            )
+            refuse_rows(table, found == code, name, found, remedy)
 
 
 def _indicators(cells: Cells) -> Floats:

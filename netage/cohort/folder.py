@@ -72,7 +72,7 @@ def kept_in(
             if stored.get("key") != record["key"]:
                 raise InputError(
                     f"{out}: holds a result of other inputs, settings or another version. Choose another folder, or "
-                    "replace it with --overwrite (overwrite=True in Python)."
+                    "replace it with --overwrite."
                 )
             if bundle.is_whole():
                 logging.getLogger("netage").info("%s already holds this result.", out)

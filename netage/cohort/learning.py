@@ -50,7 +50,9 @@ def logistic(terms: Floats, outcome: Floats, *, weights: Floats | None = None, s
     if not len(terms):
         share = np.average(outcome, weights=weights)
         return np.log([share / (1 - share)])
-    fitted = LogisticRegression(C=sd**2, solver="newton-cholesky", tol=1e-8).fit(terms.T, outcome, weights)
+    # The default penalty is a prior of sd 1. Its option changes name between releases, so the weights set it.
+    scaled = sd**2 * (np.ones(len(outcome)) if weights is None else weights)
+    fitted = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(terms.T, outcome, scaled)
     return np.append(fitted.intercept_, fitted.coef_)
 
 

@@ -37,7 +37,7 @@ def people_with_roles(
     outcome: Outcome,
     markers: Names | None,
     exclude: Names,
-    adjust: Names,
+    covariates: Names,
     log: Names | bool,
     categorical: Names,
 ) -> tuple[People, Roles]:
@@ -45,7 +45,7 @@ def people_with_roles(
     excluded = {outcome.time, outcome.event, *columns.find_all(table, exclude)}
     others = [str(name) for name in table.columns if str(name) not in excluded]
     usual = [*columns.with_role(others, "age"), *columns.with_role(others, "sex")]
-    background = sorted({*usual, *columns.find_all(table, adjust)})
+    background = sorted({*usual, *columns.find_all(table, covariates)})
     named = others if markers is None else columns.find_all(table, markers)
     names = sorted(set(named) - {*background, outcome.entry} - (excluded - {outcome.time, outcome.event}))
     left_out = {name: reason for name in names if markers is None and (reason := _unfit(table, name))}

@@ -17,7 +17,7 @@ from netage.errors import InputError
 from netage.io.files import FilePath, as_path
 from netage.result.files import DAMAGED, read_record
 
-_KINDS: dict[str, Any] = {
+KINDS: dict[str, Any] = {
     model.kind: model
     for model in (
         GompertzFit,
@@ -40,9 +40,9 @@ def load_model(path: FilePath) -> Any:
         raise InputError(
             f"{file}: {'is not a whole netage model' if file.exists() else 'does not exist'}. Check the path."
         )
-    if record.get("format_version") not in range(1, FORMAT_VERSION + 1) or str(record.get("kind")) not in _KINDS:
+    if record.get("format_version") not in range(1, FORMAT_VERSION + 1) or str(record.get("kind")) not in KINDS:
         raise InputError(f"{file}: is from a later netage. Upgrade netage.")
     try:
-        return TypeAdapter(_KINDS[record["kind"]]).validate_python(record["model"])
+        return TypeAdapter(KINDS[record["kind"]]).validate_python(record["model"])
     except (*DAMAGED, AttributeError) as error:
         raise InputError(f"{file}: is damaged ({' '.join(str(error).split())[:200]}). Fit the model again.") from None

@@ -11,6 +11,8 @@ import pandas as pd
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from netage.arrays import Floats
+from netage.cohort.covariates import Covariate
+from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError
 from netage.io.files import FilePath
 from netage.notebook import as_html
@@ -21,6 +23,7 @@ from netage.result.folder import replacing
 FORMAT, FORMAT_VERSION = "netage-model", 1
 FILE = "model.json"  # in a result folder
 _ROWS_SHOWN = 10
+_UNCOVERED = "lacks a value, or lies beyond the ages that the model covers"
 _TYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}
 
 
@@ -62,8 +65,35 @@ class Model:
         with replacing(path, overwrite=overwrite) as aside:
             write_record(self.as_record(), aside)
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
-        """What ``netage cohort score`` gives for each row."""
+    @property
+    def inputs(self) -> list[Covariate]:
+        return []
+
+    @property
+    def time_unit(self) -> str | None:
+        return None
+
+    def scores(self, table: TableLike, horizon: float | None = None) -> pd.DataFrame:
+        """What ``netage cohort score`` writes, for a model of any kind. ``note`` says what is odd about a row.
+
+        Args:
+            table: New people, or a dict of one person's values.
+            horizon: For a model of survival or absolute risk: also give the ``risk`` within this time.
+        """
+        table = as_table(table)
+        return self.noted(self._scores(table, horizon), table, horizon)
+
+    def noted(self, scores: pd.DataFrame, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+        if horizon is not None and self.time_unit is None:
+            raise InputError(f"A {self.kind} model does not look ahead. Leave out --horizon.")
+        notes = np.full(len(table), "", object)
+        for covariate in {each.name: each for each in self.inputs}.values():
+            for words, rows in covariate.remarks(table).items():
+                notes[rows] += f"; {words}"
+        notes[(notes == "") & scores.filter(["risk", scores.columns[0]]).isna().any(axis=1).to_numpy()] = _UNCOVERED
+        return scores.assign(note=[note.removeprefix("; ") for note in notes])
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         raise InputError(f"A saved {self.kind} scores nobody. Give a fitted model.")
 
 

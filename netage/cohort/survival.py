@@ -1,6 +1,7 @@
 """What the survival models share: follow-up with delayed entry, Kaplan–Meier, Cox regression and concordance."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,12 @@ class Outcome:
         return FollowUp(entry, time, outcomes.flags(table, self.event, self.event_values or None))
 
 
+def checked_horizon(horizon: Any) -> float:
+    if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+        raise InputError(f"The horizon must be a positive number, not {horizon!r}.")
+    return float(horizon)
+
+
 def read_times(table: pd.DataFrame, name: str) -> Floats:
     found = columns.numbers(table, name)
     refuse_rows(table, found < 0, name, found, ", but a time cannot be negative. Correct it, or name it as missing.")
@@ -122,8 +129,8 @@ def cox_model(terms: Floats, follow_up: FollowUp) -> Any:
     return PHReg(time, terms.T, event, entry=np.nextafter(entry, time) if entry.any() else None, hasconst=False)
 
 
-def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
-    """Those that maximise it."""
+def cox_fit(terms: Floats, follow_up: FollowUp) -> tuple[Floats, Floats]:
+    """The coefficients that maximise it, and their standard errors."""
     model = cox_model(terms, follow_up)
     # Its own plain Newton steps overshoot for a rare, strong exposure. The faint prior keeps every slope finite.
     minimize: Any = optimize.minimize
@@ -137,7 +144,7 @@ def cox_coefficients(terms: Floats, follow_up: FollowUp) -> Floats:
     )
     if not np.abs(found.jac).max() < 1e-3 * max(1, follow_up.event.sum() ** 0.5):
         raise ConvergenceError("Cox regression did not converge. Look for extreme values among the predictors.")
-    return np.asarray(found.x)
+    return np.asarray(found.x), np.sqrt(np.linalg.inv(found.hess).diagonal())
 
 
 def concordance(time: ArrayLike, event: ArrayLike, risk: ArrayLike, *, entry: ArrayLike | None = None) -> float:

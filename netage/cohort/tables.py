@@ -1,13 +1,14 @@
 """Reading a cohort's table: a row for each person or visit, under the user's own column names."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from netage.cohort.columns import SOURCE, Names, decimal_mark, interpret, is_gap, listed
+from netage.cohort.columns import SOURCE, Names, decimal_mark, find_all, interpret, is_gap, listed
 from netage.errors import InputError
 from netage.extras import require
 from netage.io import bulk
@@ -17,44 +18,70 @@ from netage.io.layout import read_table
 from netage.io.tables import Table
 
 TableLike: TypeAlias = pd.DataFrame | FilePath
+Codes: TypeAlias = str | float | Iterable[str | float] | Mapping[str, Any]
 _MOST_HEADINGS = 5
 _TOTALS = "total", "totals", "grandtotal", "sum"
 _READERS = {".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".sav": "read_sav"}
 
 
-def read_cohort(path: FilePath, *, missing: str | float | Iterable[str | float] = (), text: Names = ()) -> pd.DataFrame:
+def read_cohort(path: FilePath, *, missing: Codes = (), text: Names = ()) -> pd.DataFrame:
     """Read a table of people from text, Excel, Parquet, Stata, SAS or SPSS. Columns of numbers become floats.
 
     Args:
         path: Text may be compressed, and ``book.xlsx#Visits`` names a sheet.
-        missing: Further codes for a missing value, such as -9 or ``refused``. ``income=99`` is for one column.
+        missing: Further codes for a missing value, such as -9 or ``refused``. ``income=99`` is for one column, and
+            so is ``{"income": 99}``.
         text: Columns to leave as text, such as identifiers like ``007``.
     """
-    file, verbatim = File(path), set(map(column_key, listed(text)))
+    keys = set(map(column_key, listed(text)))
+    table, copies = read_with_copies(path, missing, (), keys.__contains__)
+    for place, (_, column) in zip(np.flatnonzero(table.columns.isin(copies.columns)), copies.items(), strict=True):
+        table.isetitem(int(place), column.to_numpy())
+    return table
+
+
+def read_with_copies(
+    path: FilePath, missing: Codes, inherited: Iterable[str], is_copied: Callable[[str], bool]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table, and some of its columns again as they are written. `is_copied` is asked by `column_key`.
+
+    `inherited` are the codes of a model's training table, which may be for columns that this one lacks.
+    """
+    file = File(path)
     if file.path.suffix.lower() in _READERS:
         frame, comma = _from_statistics_program(file), False
     else:
-        frame, comma = _from_text(_below_headings(file), verbatim)
+        frame, comma = _from_text(_below_headings(file), is_copied)
     if frame.empty:
         raise InputError(f"{file.source}: has no rows below its header. Check that it was saved whole.")
-    codes = [as_name(code) for code in ([missing] if isinstance(missing, str | int | float) else missing)]
-    columns = [
-        column.astype(object).map(as_name).replace("", np.nan)
-        if column_key(name) in verbatim
-        else _without(codes, column, comma)
-        for name, column in frame.items()
-    ]
-    table = pd.concat(columns, axis=1).dropna(how="all", ignore_index=True)
+    frame.attrs = {SOURCE: file.source.name}
+    find_all(frame, filter(None, (code.rpartition("=")[0] for code in _as_codes(missing))))
+    codes = [*_as_codes(missing), *inherited]
+    table = pd.concat([_without(codes, column, comma) for _, column in frame.items()], axis=1)
+    filled = table.notna().any(axis=1).to_numpy()
+    table = table[filled].reset_index(drop=True)
     for name, column in table.select_dtypes(exclude="number").items() if len(table) else ():
         if column_key(last := column.iloc[-1]) in _TOTALS and (column == last).sum() == 1:
             raise InputError(f"{file.source}: its last row has {last!r} under {name!r}, so it is nobody's. Delete it.")
     table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256, "missing": codes}
-    return table
+    copies = frame.loc[filled, [is_copied(column_key(name)) for name in frame.columns]].reset_index(drop=True)
+    copies = copies.astype(object).map(as_name)
+    return table, copies.mask(copies == "")
 
 
-def as_table(table: TableLike) -> pd.DataFrame:
-    """The DataFrame itself, or that of the file."""
+def as_table(table: "TableLike | pd.Series[Any] | Mapping[str, Any]") -> pd.DataFrame:
+    """The DataFrame itself, or that of a file, or of one person's values."""
+    if isinstance(table, pd.Series | Mapping):
+        return pd.DataFrame({name: np.atleast_1d(values) for name, values in table.items()})
+    if not isinstance(table, pd.DataFrame | str | os.PathLike):
+        raise InputError(f"A table must be a file, a DataFrame or one person's dict, not a {type(table).__name__}.")
     return table if isinstance(table, pd.DataFrame) else read_cohort(table)
+
+
+def _as_codes(missing: Codes) -> list[str]:
+    if isinstance(missing, Mapping):
+        return [f"{name}={code}" for name, codes in missing.items() for code in _as_codes(codes)]
+    return [as_name(code) for code in ([missing] if isinstance(missing, str | int | float) else missing)]
 
 
 def _without(codes: list[str], column: "pd.Series[Any]", comma: bool) -> "pd.Series[Any]":
@@ -89,7 +116,7 @@ def _below_headings(file: File) -> Table:
     return table
 
 
-def _from_text(table: Table, verbatim: set[str]) -> tuple[pd.DataFrame, bool]:
+def _from_text(table: Table, is_copied: Callable[[str], bool]) -> tuple[pd.DataFrame, bool]:
     """Its named columns, and whether its numbers have decimal commas."""
     names = table.first.cells
     if 2 * sum(map(is_number, names)) > len(names):
@@ -103,7 +130,7 @@ def _from_text(table: Table, verbatim: set[str]) -> tuple[pd.DataFrame, bool]:
             f"{table.source}: has decimal commas, but points in {dotted[0]!r}. Save it without thousands separators."
         )
     numeric = {
-        place: column_key(names[place]) not in verbatim
+        place: not is_copied(column_key(names[place]))
         and all(as_number(cell) is not None or is_gap(cell) for cell in cells)
         for place, cells in top.items()
     }

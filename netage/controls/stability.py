@@ -15,7 +15,7 @@ from netage.io.files import FilePath
 from netage.jit import announce_compilation
 from netage.parallel import run_tasks, workers
 from netage.progress import track
-from netage.propagation.methods import Method, MethodsLike, find_methods
+from netage.propagation.methods import Method, MethodsLike, find_methods, installed
 from netage.result import Result
 from netage.result.supplement import Findings, Supplement, supplement
 from netage.result.tables import POOLED
@@ -54,7 +54,12 @@ def stability_control(
 
     The other arguments are as for `netage.enrich`.
     """
-    found = find_methods(chosen_methods(checked_result(result), None) if methods is None else methods)
+    wanted = chosen_methods(checked_result(result), None) if methods is None else methods
+    if methods is None and (
+        own := set(result.run["own_methods"]).intersection(chosen_methods(result, None)) - set(installed())
+    ):
+        raise InputError(f"A result holds no code, so give the method {min(own)} again with --method.")
+    found = find_methods(wanted)
     names, thresholds = chosen_methods(checked_result(result), found), result.parameters.thresholds
     for name, method in found.items():
         if not (

@@ -1,6 +1,6 @@
 """Networks, predictions, tables and figures, in the forms that other programs read.
 
-A function that writes gives the file's path, and replaces a file only with ``overwrite=True``.
+A function that writes gives the file's path, and replaces a different file only with ``overwrite=True``.
 """
 
 from netage.export.everything import FORMS, write_all

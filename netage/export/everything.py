@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from netage.errors import InputError, chosen, examples
+from netage.errors import InputError, chosen
 from netage.export import networks, tables
 from netage.io.files import FilePath, as_path
 from netage.result import Result
@@ -61,10 +61,8 @@ def write_all(
     files = {as_path(folder) / name: write for form in wanted for name, write in writers[form].items()}
     if not files:
         raise InputError("This result has no figure to export, since it has one threshold and one list.")
-    if not overwrite and (present := [file.name for file in files if file.exists()]):
-        raise InputError(f"{folder}: already has {examples(present)}. Choose another folder, or give --overwrite.")
-    for file, write in files.items():
-        write(file, overwrite=overwrite)
+    for file in sorted(files, key=lambda file: not file.exists()):  # a refusal then comes before any new file
+        files[file](file, overwrite=overwrite)
     return list(files)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from netage.arrays import Floats
 from netage.errors import InputError, examples
 from netage.extras import require
+from netage.io.cells import as_name
 from netage.io.files import FilePath, as_path
 from netage.network import Network
 from netage.propagation import DynamicNetwork
@@ -58,21 +59,31 @@ def gene_attributes(result: Result, method: str, subnetwork: str = POOLED) -> pd
 
 
 def to_networkx(network: Exportable, *, attributes: pd.DataFrame | None = None) -> Any:
-    """A networkx graph of the genes that have an edge, with the columns of `edge_table` on its edges.
+    """A networkx graph of all the network's genes, with the columns of `edge_table` on its edges.
 
-    `attributes` has a row for each gene, as from `gene_attributes`. A missing value is left out.
+    `attributes` is indexed by gene, as from `gene_attributes`, or has a column ``gene``. A missing value is left out.
 
     >>> import netage
     >>> to_networkx(netage.read_network([("TP53", "MDM2")])).edges
     EdgeView([('MDM2', 'TP53')])
     """
     table, graph = edge_table(network), nx.Graph()
-    graph.add_nodes_from(sorted({*table["gene_a"], *table["gene_b"]}))
+    genes = network.genes if isinstance(network, Network) else network.sweep.study.genes
+    graph.add_nodes_from(genes)
     graph.add_edges_from((row.pop("gene_a"), row.pop("gene_b"), row) for row in table.to_dict("records"))
-    for gene, row in ({} if attributes is None else attributes.to_dict("index")).items():
-        if gene in graph:
-            graph.nodes[gene].update({name: value for name, value in row.items() if not pd.isna(value)})
+    for gene, row in ({} if attributes is None else _by_gene(attributes, genes)).items():
+        graph.nodes[gene].update({name: value for name, value in row.items() if not pd.isna(value)})
     return graph
+
+
+def _by_gene(attributes: pd.DataFrame, genes: "pd.Index[Any]") -> dict[Any, dict[Any, Any]]:
+    table = pd.DataFrame(attributes)
+    table = (table.set_index("gene") if "gene" in table else table).rename(index=as_name)
+    if table.index.has_duplicates:
+        raise InputError(f"attributes repeats {examples(table.index[table.index.duplicated()])}. Keep one row each.")
+    if len(table) and not table.index.isin(genes).any():
+        raise InputError(f"attributes is of {examples(table.index)}, which are no genes here. Index it by gene.")
+    return table[table.index.isin(genes)].to_dict("index")
 
 
 def to_igraph(network: Exportable, *, attributes: pd.DataFrame | None = None) -> Any:
@@ -93,7 +104,7 @@ def write_edges(network: Exportable, path: FilePath, *, overwrite: bool = False)
 def write_graphml(
     network: Exportable, path: FilePath, *, attributes: pd.DataFrame | None = None, overwrite: bool = False
 ) -> Path:
-    """`to_networkx` as GraphML, for Cytoscape. Filter on a snapshot's column to see one age."""
+    """`to_networkx` as GraphML, less the genes with no edge. In Cytoscape, a snapshot's column shows one age."""
     graph = _for_xml(to_networkx(network, attributes=attributes))
     nx.set_node_attributes(graph, {gene: gene for gene in graph}, "name")
     with replacing(path, overwrite=overwrite) as aside:
@@ -116,7 +127,9 @@ def write_gexf(
             present = [edge.pop(name) for name in list(edge) if name != "snapshots"]
             edge["spells"] = _spells(present, bounds)
     with replacing(path, overwrite=overwrite) as aside:
-        nx.write_gexf(graph, aside)
+        writer = nx.readwrite.gexf.GEXFWriter(graph)
+        del writer.xml.find("meta").attrib["lastmodifieddate"]  # so that the same network gives the same bytes
+        writer.write(aside)
     return as_path(path)
 
 
@@ -133,6 +146,8 @@ def _spells(present: list[bool], bounds: list[float]) -> list[tuple[float, float
 
 
 def _for_xml(graph: Any) -> Any:
+    """Genes with no edge would only crowd a drawing."""
+    graph.remove_nodes_from(list(nx.isolates(graph)))
     if unfit := [gene for gene in graph if _NOT_IN_XML.search(str(gene))]:
         raise InputError(
             f"The gene {examples(unfit)} has a control character, which XML cannot hold. Export a table of edges."

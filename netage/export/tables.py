@@ -1,6 +1,7 @@
 """Predictions for GSEA and other tools, and every table as one workbook."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -56,6 +57,7 @@ def write_workbook(result: Result, path: FilePath, *, overwrite: bool = False) -
 
     with replacing(path, overwrite=overwrite) as aside, aside.open("wb") as stream:
         book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": str(aside.parent), "use_zip64": True})
+        book.set_properties({"created": datetime(1980, 1, 1)})  # so that the same result gives the same bytes
         as_text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "num_format": "@"})
         for name, table in _sheets(checked_result(result)):
             sheet = book.add_worksheet(name)

@@ -21,7 +21,7 @@ from netage.io.rows import SPREADSHEET_ERRORS
 TEXT, NUMBER = pa.dictionary(pa.int32(), pa.string()), pa.float64()
 _BLOCK_BYTES = 1 << 25
 _NO_ERROR = f"(?!{'|'.join(map(re.escape, SPREADSHEET_ERRORS))})"
-_TRAILER = re.compile(rf"(?:\n(?:{_NO_ERROR}[#!][^\n]*|\s*))+\Z".encode())
+_TRAILER = re.compile(rf"(?:\n(?:{_NO_ERROR}[#!`][^\n]*|\s*))+\Z".encode())
 _NEEDS_CARE = re.compile(r'^\s*"|^#(?!N/A)|\0')  # a quote after a space, a comment, or no text at all
 
 

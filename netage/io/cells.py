@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from netage.errors import parted
+
 Cells: TypeAlias = "pd.Categorical[Any]"  # a column of text, with each distinct cell held once
 
 NAMES_SAMPLES = re.compile(r"sample(s|id|name)?")
@@ -60,6 +62,13 @@ def is_row_counter(cells: Iterable[Any]) -> bool:
     return any(all(name == str(row) for row, name in enumerate(names, start)) for start in (0, 1))
 
 
+def with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index as further columns, unless that only numbers the rows."""
+    if frame.index.names == [None] and frame.index.dtype.kind in "iu":
+        return frame
+    return pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
+
+
 def each_distinct(function: Callable[[Any], str], cells: "Cells | pd.Series[Any]") -> Cells:
     """The function of every cell, computed once for each distinct one."""
     codes, distinct = (
@@ -79,5 +88,4 @@ def without_gap_marks(names: "pd.Series[str]", *, most: int) -> "pd.Series[str]"
 
 def words(given: str | Iterable[str] | None) -> list[str]:
     """The distinct words of an option, which may be repeated or have commas between them."""
-    listed = [given] if isinstance(given, str) else given or []
-    return sorted({word.strip() for several in listed for word in several.split(",")} - {""})
+    return sorted(set(parted(given or [])))

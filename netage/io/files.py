@@ -46,6 +46,8 @@ class File:
             if not self.path.exists() and "#" in str(path):
                 whole, _, self._part = str(path).rpartition("#")
                 self.path = as_path(whole)
+            if self.path.is_fifo():
+                raise InputError(f"{path}: is a pipe, and netage reads an input more than once. Save it as a file.")
             if not self.path.is_file():
                 problem = "is not a regular file" if self.path.exists() else "does not exist"
                 raise InputError(f"{path}: {problem}. Check the path, and give a file.")

@@ -1,13 +1,14 @@
 """Reading a set of genes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import as_name, column_key
+from netage.io.cells import as_name, column_key, with_labels
 from netage.io.files import File, FilePath
 from netage.io.layout import read_table
 from netage.network import MISSING_NAMES
@@ -32,7 +33,8 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
 
     Args:
         source: A file with one gene a line, or a table with a column called ``symbol`` or ``gene``, as
-            GenAge's CSV is; compressed or not. Or such a DataFrame, or the names themselves.
+            GenAge's CSV is; compressed or not. Or such a DataFrame, a Series or dict of flags by gene, or the
+            names themselves.
 
     >>> sorted(read_genes(["TP53", " SIRT1 ", "TP53"]))
     ['SIRT1', 'TP53']
@@ -45,14 +47,38 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
         table = read_table(File(source))
         origin, names = table.source, _from_cells(table.frame(), table.source)
     elif isinstance(source, pd.DataFrame):
-        names = source.iloc[:, gene_column(list(source.columns), origin)]
-    else:
+        names = _from_frame(source)
+    elif isinstance(source, pd.Series):
+        names = _from_series(source)
+    elif isinstance(source, Mapping):
+        names = [name for name, holds in source.items() if holds is not False and holds is not np.False_]
+    elif isinstance(source, Iterable):
         names = source
+    else:
+        raise InputError(f"Genes must be a file, a DataFrame or a collection of names, not {examples([source])}.")
     genes = GeneSet(name for name in map(as_name, names) if name not in MISSING_NAMES)
     genes.source = origin
     if not genes and origin.sha256:
         raise InputError(f"{origin}: names no gene. Give one gene a line.")
     return genes
+
+
+def _from_frame(frame: pd.DataFrame) -> Iterable[Any]:
+    headed = any(column_key(name) in _GENE_COLUMNS for name in frame.index.names)
+    table = with_labels(frame) if headed else frame
+    return table.iloc[:, gene_column(list(table.columns), GeneSet.source)]
+
+
+def _from_series(series: "pd.Series[Any]") -> Iterable[Any]:
+    """Its values may be the genes, or say something of the genes in its index."""
+    if pd.api.types.is_bool_dtype(series):
+        return series.index[series.to_numpy(bool, na_value=False)]
+    labelled = with_labels(series.to_frame())
+    if labelled.shape[1] == 1 or not (series.dtype.kind in "iuf" or column_key(series.index.name) in _GENE_COLUMNS):
+        return series
+    if not any(column_key(name) in _GENE_COLUMNS for name in labelled.columns):
+        raise InputError("Either the index or the numbers of this Series could be the genes. Give .index or .tolist().")
+    return _from_frame(labelled)
 
 
 def _from_cells(cells: pd.DataFrame, source: Source) -> list[str]:

@@ -110,8 +110,9 @@ def read_identifiers(source: IdentifiersLike, *, species: int | str | None = Non
     if isinstance(source, Identifiers):
         return source
     files: list[File] = []
-    if isinstance(source, Mapping):
-        parts = [_claim(list(map(as_name, source)), list(map(as_name, source.values())), _IDENTIFIER)]
+    if isinstance(source, Mapping | pd.Series):
+        names, symbols = ([as_name(pair[side]) for pair in source.items()] for side in (0, 1))
+        parts = [_claim(names, symbols, _IDENTIFIER)]
     elif isinstance(source, pd.DataFrame):
         raise InputError("ids must be a file or a dict. From a DataFrame, give dict(zip(names, symbols)).")
     else:
@@ -128,8 +129,8 @@ def read_identifiers(source: IdentifiersLike, *, species: int | str | None = Non
         now if isinstance(now, str) else gene
         for gene, now in zip(claims["gene"], claims["gene"].map(sure), strict=True)
     ]
-    symbols = grouped(zip(claims["name"].tolist(), genes, strict=True)) | {gene: (gene,) for gene in genes}
-    return Identifiers(symbols, tuple(file.source for file in files))
+    by_name = grouped(zip(claims["name"].tolist(), genes, strict=True)) | {gene: (gene,) for gene in genes}
+    return Identifiers(by_name, tuple(file.source for file in files))
 
 
 def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
@@ -156,7 +157,7 @@ def _claims(table: Table, species: str | None) -> Iterator[pd.DataFrame]:
     taxon, status = table.place("taxid"), table.place("status")
     places = [symbol, *strengths, *(place for place in (taxon, status) if place is not None)]
     rows = pd.DataFrame(dict(zip(places, table.columns(places), strict=True)))
-    if taxon is not None:
+    if taxon is not None and len(rows):
         of_rows = pd.Series(each_distinct(species_in, rows[taxon]))
         shares = of_rows.value_counts(normalize=True)
         # A gene_info file of one species also has a few genes of its subspecies.

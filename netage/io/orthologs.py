@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 
+import pandas as pd
+
 from netage.errors import InputError, examples
 from netage.io.cells import as_name
 from netage.io.files import File, FilePath
@@ -42,7 +44,7 @@ def read_orthologs(source: Orthologs | FilePath | Mapping[str, str]) -> Ortholog
     if isinstance(source, str | os.PathLike):
         table = read_table(File(source), rows_have_names=False)
         pairs, origin = _pairs(table), table.source
-    elif not isinstance(source, Mapping):
+    elif not isinstance(source, Mapping | pd.Series):
         raise InputError("orthologs must be a file or a dict. From a DataFrame, give dict(zip(one, other)).")
     else:
         pairs, origin = [(as_name(one), as_name(other)) for one, other in source.items()], Source("the orthologs")

@@ -57,4 +57,4 @@ def body_rows(rows: Iterable[Row], margin: int, width: int, source: Source) -> I
 
 
 def is_comment(text: str) -> bool:
-    return text.startswith(("#", "!")) and not text.startswith(SPREADSHEET_ERRORS)
+    return text.startswith(("#", "!", "```")) and not text.startswith(SPREADSHEET_ERRORS)

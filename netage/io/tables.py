@@ -66,7 +66,8 @@ class Table:
         for row in islice(chain([self.first], self.rest()), most):
             lines.append(row.line)
             cells.append(tuple(map(str.strip, row.cells)))
-        return pd.DataFrame(cells, index=lines, dtype=object).fillna("")
+        width = max(map(len, cells))
+        return pd.DataFrame([row + ("",) * (width - len(row)) for row in cells], index=lines, dtype=object)
 
     def blocks(self, types: Mapping[int, Any], *, quotes: bool = True) -> Iterator[pa.Table]:
         """These columns of the rows below the first, in this order, by `bulk.read_blocks`."""
@@ -96,7 +97,8 @@ class Table:
             found = self._columns_by_row(read, quotes, whole_rows)
         self.check_ending(whole_rows)
         if not header:
-            found = [_with_first(self.first.cells[column], cells) for column, cells in zip(read, found, strict=True)]
+            first = [*self.first.cells, *[""] * max(read)]
+            found = [_with_first(first[column], cells) for column, cells in zip(read, found, strict=True)]
         empty = np.all(
             [np.asarray(cells == "") if "" in cells.categories else np.zeros(len(cells), bool) for cells in found],
             axis=0,
@@ -125,7 +127,9 @@ class Table:
         _, found, last = self.file.ending.decode(errors="replace").replace("\r", "\n").rpartition("\n")
         if not found or not last.strip() or is_comment(last):
             return
-        cells = next(split_rows([last], self.separator, self.source, strict=False)).cells[self.margin :]
+        rows = split_rows([last], self.separator, self.source, strict=False)
+        if not (cells := [cell for row in rows for cell in row.cells[self.margin :]]):
+            return
         above = [row.cells for row in (self.first, *self.top[:-1])]
         cell, others = cells[-1].strip(), {row[-1].strip() for row in above[len(above) > 1 :]}
         shortest = len(above) >= _TELLING_ROWS and len(cell) < min(map(len, others))

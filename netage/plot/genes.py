@@ -21,7 +21,7 @@ _NEIGHBOURS = {
 
 def gene(
     result: Result,
-    name: str,
+    gene: str,
     measure: str = "degree",
     *,
     method: str | None = None,
@@ -32,11 +32,11 @@ def gene(
 
     `method` is by default ``netwalk-star``, or else the result's first that propagates.
     """
-    place, method = _place(result, name), chosen_methods(result, method)[0]
+    place, method = _place(result, gene), chosen_methods(result, method)[0]
     chosen("measure", [measure], (*result.parameters.centralities, "expression"))
     table = result.study.means if measure == "expression" else result.centrality(measure, method, subnetwork)
     if table.iloc[place].isna().all():
-        raise InputError(f"{examples([name])} was not measured. Plot one of its centralities.")
+        raise InputError(f"{examples([gene])} was not measured. Plot one of its centralities.")
     ax = prepared(ax, text(table.index[place]), "age", spoken(measure))
     ax.plot(result.study.ages, table.iloc[place], "o", color=BLUE, markersize=4)
     return ax
@@ -44,7 +44,7 @@ def gene(
 
 def neighbourhood(
     result: Result,
-    name: str,
+    gene: str,
     age: float,
     *,
     method: str | None = None,
@@ -55,7 +55,7 @@ def neighbourhood(
 
     Of a hub's neighbours, it shows the 24 whose edges vary most. `subnetwork` may be any ``threshold-K``.
     """
-    place, study = _place(result, name), result.study
+    place, study = _place(result, gene), result.study
     network = result.network(chosen_methods(result, method)[0], subnetwork)
     edges = np.flatnonzero((study.network.pairs == place).any(axis=1))
     entry = network.sweep.entry[:, edges].astype(float)
@@ -91,8 +91,8 @@ def neighbourhood(
     return ax
 
 
-def _place(result: Result, name: str) -> int:
-    found = np.flatnonzero(checked_result(result).study.members([name]))
+def _place(result: Result, gene: str) -> int:
+    found = np.flatnonzero(checked_result(result).study.members([gene]))
     if not len(found):
-        raise InputError(f"{examples([name])} is not in the network.")
+        raise InputError(f"{examples([gene])} is not in the network.")
     return int(found[0])

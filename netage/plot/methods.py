@@ -36,9 +36,10 @@ def accuracy(result: Result, truth: str, *, ax: Axes | None = None) -> Axes:
     place, scores = np.arange(len(rows)), rows[["precision", "recall", "f_score"]].to_numpy()
     for values, style in zip(scores.T, _SCORES.values(), strict=True):
         ax.plot(values, place, clip_on=False, **style)
-    ax.plot(rows["matched_expected"] / rows["predicted"].clip(lower=1), place, clip_on=False, **_BY_CHANCE)
+    chance = rows["matched_expected"] / rows["predicted"].clip(lower=1)
+    ax.plot(chance, place, clip_on=False, **_BY_CHANCE)
     label_rows(ax, map(short_label, zip(rows["method"], rows["subnetwork"], strict=True)))
-    ax.set_xlim(*np.array([-0.03, 1.05]) * max(0.05, scores.max()))
+    ax.set_xlim(*np.array([-0.03, 1.05]) * max(0.05, scores.max(), chance.max()))
     key(ax, _SCORES | {"precision by chance": _BY_CHANCE}, 2)
     return ax
 
@@ -102,7 +103,7 @@ def leaderboard(table: pd.DataFrame, measure: str, *, ax: Axes | None = None) ->
 def releases(agreement: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The calls that two releases share, for these rows of a `netage.Batch`'s table ``agreement``."""
     ax = prepared(ax, "Calls that two releases share", "genes", rows=len(agreement))
-    counts = agreement[["first_called", "second_called"]].min(axis=1), agreement["both"], agreement["expected"]
+    counts = agreement[["first_size", "second_size"]].min(axis=1), agreement["observed"], agreement["expected"]
     entries = {
         "shorter list": dots("o", GREY, 8, markerfacecolor="none"),
         "shared": dots("o", BLUE),

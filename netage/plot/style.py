@@ -108,6 +108,6 @@ def supplement_of(source: Result | Supplement, name: str) -> Supplement:
     if found is None or found.name != name:
         command = _COMMANDS.get(name, "controls")
         raise InputError(
-            f"This figure needs the {name} tables. Give them, or a result loaded after 'netage {command}'."
+            f"This figure needs the {name} tables. Give the supplement, or a result loaded after 'netage {command}'."
         )
     return found

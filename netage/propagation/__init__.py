@@ -1,11 +1,10 @@
 """Inferring a subnetwork for each age."""
 
-from netage.errors import InputError
 from netage.parallel import workers
 from netage.propagation.methods import METHODS, MethodLike, checked_restart, find_methods, threshold_count
 from netage.propagation.netwalk import netwalk_weights
 from netage.propagation.sweep import DynamicNetwork, Sweep
-from netage.study import Study
+from netage.study import Study, checked_study
 
 __all__ = ["METHODS", "DynamicNetwork", "Sweep", "netwalk_weights", "propagate", "threshold_count"]
 
@@ -28,8 +27,7 @@ def propagate(
     >>> propagate(netage.simulate().study(), "netwalk-star")[25]
     <DynamicNetwork: netwalk-star at threshold 25, 24 snapshots>
     """
-    if not isinstance(study, Study):
-        raise InputError("propagate takes a netage.Study of a network and expression.")
+    checked_study(study)
     (found,) = find_methods([method]).values()
     restarts = checked_restart([found.name], {} if restart is None else {found.name: restart})
     with workers(jobs):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from netage.arrays import Floats, Ints
 from netage.errors import InputError, examples
+from netage.io.cells import as_name
 from netage.network import Network
 from netage.propagation.cuts import entry_thresholds
 from netage.study import Study
@@ -82,7 +83,9 @@ def _of_edges(given: Any, network: Network, groups: tuple[int, ...]) -> Floats:
 def _labelled(given: Any) -> Any:
     """Labels decide the order, if there are any."""
     table = pd.Series(dict(given)) if isinstance(given, Mapping) else given
-    return table if isinstance(table, pd.Series | pd.DataFrame) and not isinstance(table.index, pd.RangeIndex) else None
+    if not isinstance(table, pd.Series | pd.DataFrame) or (table is given and isinstance(table.index, pd.RangeIndex)):
+        return None
+    return table.rename(index=as_name)
 
 
 def _in_order(table: Any, wanted: "pd.Index[Any]", kind: str) -> Any:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netage.arrays import Ints
-from netage.errors import InputError, chosen, examples, fraction, whole_number
+from netage.errors import InputError, chosen, examples, fraction, parted, whole_number
 from netage.propagation import rivals
 from netage.propagation.cuts import ENTRY_TYPE, MAX_THRESHOLDS
 from netage.propagation.hotnet2 import HOTNET2_RESTART, hotnet2
@@ -86,7 +86,7 @@ def installed() -> list[str]:
 def find_methods(given: MethodsLike) -> dict[str, Method]:
     """Each by its name. A mapping gives them names."""
     listed = [given] if isinstance(given, str) or callable(given) else given
-    named = listed.items() if isinstance(listed, Mapping) else ((None, each) for each in listed)
+    named = listed.items() if isinstance(listed, Mapping) else ((None, each) for each in parted(listed))
     methods: dict[str, Method] = {}
     for name, each in named:
         method = _find(each, name)

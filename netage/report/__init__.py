@@ -6,7 +6,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -35,8 +34,10 @@ def write_report(result: Result, path: FilePath, *, overwrite: bool = False) -> 
     file = as_path(path)
     if file.is_dir() or not file.suffix:
         file /= REPORT
+    elif file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{file}: the report is a web page. Name it .html, and print it from a browser if need be.")
     stored = read_supplements(file.parent, checked_result(result).run["key"])
-    result = replace(result, supplements=result.supplements | stored)
+    result = result.including(*stored.values())
     added = {name: supplement.record["key"] for name, supplement in result.supplements.items()}
     keys = result.run["key"], hashlib.sha256(json.dumps([__version__, added], sort_keys=True).encode()).hexdigest()
     present = report_keys(file)

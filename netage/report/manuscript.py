@@ -116,7 +116,9 @@ def _validation(result: Result) -> Iterator[str]:
             f"to pass a test on {FOLDS} held-out folds of that set."
         )
     if "enrichment" in added:
-        how = ", propagated to their ancestors," * bool(added["enrichment"].record["inputs"]["ontology"])
+        how = ", propagated to their ancestors in the ontology that was given," * bool(
+            added["enrichment"].record["inputs"]["ontology"]
+        )
         yield f"GO terms{how} were tested within the same strata, among the network's annotated genes."
     if "topology" in added:
         yield "Global topology was compared by graphlet degree distribution agreement (Pržulj 2007)."

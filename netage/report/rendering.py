@@ -52,3 +52,8 @@ def figure(value: float) -> str:
 
 def _picture(entry: "Entry") -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(entry.render("svg")).decode()
+
+
+def rounded(table: pd.DataFrame, digits: int) -> pd.DataFrame:
+    """For a reader. A small p keeps two digits, and does not become 0."""
+    return table.round(digits).assign(**{name: table[name].map(figure) for name in ("p", "q") if name in table})

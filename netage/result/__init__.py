@@ -1,14 +1,14 @@
 """The outcome of an analysis, in memory and in a folder."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from netage.arrays import Bools, Floats
-from netage.errors import chosen
+from netage.errors import InputError, chosen
 from netage.io import GeneSet
 from netage.io.files import FilePath, as_path
 from netage.notebook import as_html
@@ -40,7 +40,7 @@ class Result:
         specific: Likewise, whether that is more than a drift of the whole network.
         reported: Per method and reported subnetwork, groups × centralities × genes.
         run: Parameters, versions, checksums, and what was dropped or unmatched.
-        supplements: Those, such as ``"topology"``, that it had when it was made or loaded.
+        supplements: Those, such as ``"topology"``, that it had when it was made or loaded. `including` adds others.
     """
 
     predictions: pd.DataFrame
@@ -103,7 +103,7 @@ class Result:
     def network(self, method: str, subnetwork: str = POOLED) -> DynamicNetwork:
         """The snapshots of ``threshold-K``. For ``pooled``, the threshold a quarter of the way up stands in."""
         sweep = self.sweeps[chosen("method", [method], self.sweeps)[0]]
-        number = subnetwork.removeprefix("threshold-")
+        number = str(subnetwork).removeprefix("threshold-")
         if not number.isdecimal():
             self._values(method, subnetwork)
         return sweep[int(number) if number.isdecimal() else math.ceil(len(sweep) / 4)]
@@ -116,8 +116,14 @@ class Result:
 
     def _values(self, method: str, subnetwork: str) -> Floats:
         chosen("method", [method], self.sweeps)
-        chosen("subnetwork", [subnetwork], [name for owner, name in self.reported if owner == method])
+        chosen("reported subnetwork", [subnetwork], [name for owner, name in self.reported if owner == method])
         return self.reported[method, subnetwork]
+
+    def including(self, *supplements: Supplement) -> "Result":
+        """A copy that has these supplements too, for its summary, report, workbook or folder."""
+        if foreign := [each.name for each in supplements if each.record["result"] != self.run["key"]]:
+            raise InputError(f"This {foreign[0]} belongs to another result.")
+        return replace(self, supplements=self.supplements | {each.name: each for each in supplements})
 
     def summary(self) -> str:
         """What went in, what was found, and how far to trust it, in words."""

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.result.files import DAMAGED, read_record, read_table, write_record, write_table
-from netage.result.folder import REPORT, locked
+from netage.result.files import DAMAGED, check_unchanged, checksums, read_record, read_table, write_record, write_table
+from netage.result.folder import REPORT, check_folder, locked
 
 FORMAT_VERSION = 1
 
@@ -39,15 +39,19 @@ class Bundle:
 
     def table(self, file: str, types: Mapping[str, type]) -> pd.DataFrame:
         try:
+            check_unchanged(self.folder, {file: (self.record() or {})["files"][file]})
             return read_table(self.folder / file, types).astype(types)
         except DAMAGED as error:
             raise InputError(f"{self.folder / file}: is missing or damaged ({error}). Choose another folder.") from None
 
     def check(self) -> None:
         """Refuse a folder in which a user's file would be replaced."""
+        check_folder(self.folder)
         names = (*self.files, REPORT, f"{self.name}.json")
         if self._stored() is None and (present := [name for name in names if (self.folder / name).exists()]):
-            raise InputError(f"{self.folder}: has {examples(present)} from elsewhere. Choose another folder.")
+            raise InputError(
+                f"{self.folder}: has {examples(present)} from elsewhere, or of another command. Choose another folder."
+            )
 
     def claim(self, key: str | None = None) -> AbstractContextManager[Path]:
         """Check and lock the folder, and give a work folder inside it, as `locked` does."""
@@ -60,7 +64,9 @@ class Bundle:
         for file, content in zip(self.files, contents, strict=True):
             (write_record if file.endswith(".json") else write_table)(content, work / file)
         (work / REPORT).write_text(page, encoding="utf-8")
-        write_record(mark | {"format_version": FORMAT_VERSION, **record}, work / own)
+        write_record(
+            mark | {"format_version": FORMAT_VERSION, **record, "files": checksums(work, self.files)}, work / own
+        )
         write_record(mark, work / "claim")
         (work / "claim").replace(self.folder / own)
         for file in (*self.files, REPORT, own):

@@ -1,17 +1,21 @@
 """Tables, arrays and records as open files that read back exactly."""
 
 import gzip
+import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from netage.errors import InputError
+
 DAMAGED = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
+_BINARY = (".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav")
 _COMPRESSION = 1  # higher levels take several times as long, for files a tenth smaller
 
 
@@ -28,8 +32,23 @@ def read_record(path: Path, kind: str) -> dict[str, Any] | None:
     return record if isinstance(record, dict) and record.get("format") == kind else None
 
 
+def checksums(folder: Path, files: Iterable[str]) -> dict[str, str]:
+    """Of these files, for their record."""
+    return {file: hashlib.sha256((folder / file).read_bytes()).hexdigest() for file in files}
+
+
+def check_unchanged(folder: Path, recorded: Mapping[str, str]) -> None:
+    """A table that was sorted, filtered or saved from a spreadsheet would pass for the one that netage wrote."""
+    if changed := [file for file, found in checksums(folder, recorded).items() if found != recorded[file]]:
+        raise ValueError(f"{changed[0]} has been changed since it was written")
+
+
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    text = table.to_csv(sep="\t", index=False, na_rep="NaN", lineterminator="\n").encode()
+    """With tabs between the cells, or commas if the file is called ``.csv``."""
+    if path.suffix.lower() in _BINARY:
+        raise InputError(f"{path.name}: this table is written as text. Name it .tsv or .csv.")
+    separator = "," if ".csv" in (suffix.lower() for suffix in path.suffixes[-2:]) else "\t"
+    text = table.to_csv(sep=separator, index=False, na_rep="NaN", lineterminator="\n").encode()
     path.write_bytes(gzip.compress(text, _COMPRESSION, mtime=0) if path.suffix == ".gz" else text)
 
 

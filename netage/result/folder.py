@@ -1,6 +1,8 @@
 """Taking a folder for a result, without harm to what is there and without leaving half of one."""
 
+import filecmp
 import logging
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -27,7 +29,20 @@ _WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
 _PIECES = "pieces-"
 _KEPT = " The finished pieces are kept, and the same command goes on from them."
-_LITTER = {".DS_Store", "Thumbs.db"}
+# What a desktop, a workflow manager or a redirection puts in a folder before a run begins.
+_LITTER = re.compile(r"\..*|Thumbs\.db|desktop\.ini|.*\.(log|out|err)")
+_TELLTALE = {"study.npz", "sweeps.npz", "centralities.npz"}  # together, these are of a result and of nothing else
+
+
+class Busy(InputError):
+    """Another run holds the folder."""
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a path that is no folder, and cannot be made one."""
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest}: is {'a file' if nearest.exists() else 'a broken link'}. Choose another folder.")
 
 
 @contextmanager
@@ -39,6 +54,7 @@ def locked(folder: Path, *, patience: float = 0, key: str | None = None) -> Iter
     work = folder / _WORK
     own = work / ("aside" if key is None else f"{_PIECES}{key[:32]}")
     with _writing(folder, _KEPT * (key is not None)):
+        check_folder(folder)
         made = [each for each in (folder, *folder.parents) if not each.exists()]
         try:
             work.mkdir(parents=True, exist_ok=True)
@@ -69,7 +85,7 @@ def _writing(folder: Path, comfort: str = "") -> Iterator[None]:
     try:
         yield
     except Timeout:
-        raise InputError(f"{folder}: another run is writing here. Wait, or choose another folder.") from None
+        raise Busy(f"{folder}: another run is writing here. Wait, or choose another folder.") from None
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror or error}). Free some space, or choose another folder."
@@ -79,15 +95,19 @@ def _writing(folder: Path, comfort: str = "") -> Iterator[None]:
 
 @contextmanager
 def replacing(path: FilePath, *, overwrite: bool) -> Iterator[Path]:
-    """Give a path to write to, which takes this one's place once it is whole."""
+    """Give a path to write to, which takes this one's place once it is whole. Writing the same again is no error."""
     file = as_path(path)
     with _writing(file.parent):
-        if file.exists() and not overwrite:
-            raise InputError(f"{file}: is there already. Choose another name, or replace it with --overwrite.")
+        check_folder(file.parent)
+        if file.is_dir():
+            raise InputError(f"{file}: is a folder. Give the name of a file.")
         file.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".netage-", dir=file.parent) as aside:
-            yield Path(aside, file.name)
-            Path(aside, file.name).replace(file)
+        with TemporaryDirectory(prefix=".netage-", dir=file.parent) as folder:
+            yield (aside := Path(folder, file.name))
+            if overwrite or not file.exists():
+                aside.replace(file)
+            elif not filecmp.cmp(aside, file, shallow=False):
+                raise InputError(f"{file}: is there already. Choose another name, or replace it with --overwrite.")
 
 
 def report_mark(result_key: str, content_key: str) -> str:
@@ -136,8 +156,7 @@ class Destination:
 
     def claim(self) -> AbstractContextManager[Path]:
         """Check and lock the folder, and give a work folder inside it. It has the pieces of an earlier try."""
-        with _writing(self.folder):
-            self._check()
+        self.check()
         return locked(self.folder, key=self._key)
 
     def publish(self, write: Callable[[Path], None], work: Path) -> None:
@@ -147,7 +166,7 @@ class Destination:
             self._move_in(Path(staged))
 
     def _move_in(self, staged: Path) -> None:
-        self._check()
+        self.check()
         (self._work / _REPLACING).touch()
         (self.folder / RECORD).unlink(missing_ok=True)
         self._remove_outdated_supplements()
@@ -165,23 +184,25 @@ class Destination:
                 for file in (*supplement_files(name).values(), f"{name}.json"):
                     (self.folder / file).unlink(missing_ok=True)
 
-    def _check(self) -> None:
-        if not self.folder.exists():
+    def check(self) -> None:
+        """Refuse a folder that has another result, or a user's files."""
+        check_folder(self.folder)
+        with _writing(self.folder):
+            present = {path.name for path in self.folder.iterdir()} if self.folder.exists() else set()
+        if (self._work / _REPLACING).exists():
             return
-        if not self.folder.is_dir():
-            raise InputError(f"{self.folder}: is a file. Choose a new or empty folder for the result.")
-        if read_record(self.folder / RECORD, FORMAT) is not None:
-            if self.holds_another() and not self._overwrite:
+        has_record = read_record(self.folder / RECORD, FORMAT) is not None
+        if has_record or (present >= _TELLTALE and RECORD not in present):
+            if (self.holds_another() or not has_record) and not self._overwrite:
+                other = "of other inputs, parameters or another version" if has_record else f"without its {RECORD}"
                 raise InputError(
-                    f"{self.folder}: holds a result of other inputs, parameters or another version. "
-                    "Choose another folder, or replace it with --overwrite (overwrite=True in Python)."
+                    f"{self.folder}: holds a result {other}. Choose another folder, or replace it with --overwrite."
                 )
             return
-        present = {path.name for path in self.folder.iterdir()} - _LITTER
         if _WORK in present:  # a run began here, so only a file that it would replace is in the way
-            present &= set() if (self._work / _REPLACING).exists() else {*self._files, RECORD}
-        if present:
+            present &= {*self._files, RECORD}
+        if foreign := sorted(name for name in present if not _LITTER.fullmatch(name)):
             raise InputError(
-                f"{self.folder}: holds files that are not a netage result ({examples(sorted(present))}). "
+                f"{self.folder}: holds files that are not a netage result ({examples(foreign)}). "
                 "Choose a new or empty folder."
             )

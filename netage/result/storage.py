@@ -12,7 +12,17 @@ from netage.io import Identifiers, Orthologs, read_genes
 from netage.io.identifiers import grouped
 from netage.network import Network
 from netage.propagation import Sweep
-from netage.result.files import DAMAGED, read_arrays, read_record, read_table, write_arrays, write_record, write_table
+from netage.result.files import (
+    DAMAGED,
+    check_unchanged,
+    checksums,
+    read_arrays,
+    read_record,
+    read_table,
+    write_arrays,
+    write_record,
+    write_table,
+)
 from netage.result.folder import FORMAT, RECORD
 from netage.result.supplement import read_supplements
 from netage.result.tables import COLUMNS
@@ -58,7 +68,7 @@ def write(result: "Result", folder: Path) -> None:
     specific = {f"{method}/specific": calls for method, calls in result.specific.items()}
     write_arrays(entry | called | specific, folder / "sweeps.npz")
     write_arrays({"/".join(key): values for key, values in result.reported.items()}, folder / "centralities.npz")
-    write_record(result.run, folder / RECORD)
+    write_record(result.run | {"files": checksums(folder, FILES)}, folder / RECORD)
 
 
 def name_tables(study: Study) -> dict[str, pd.DataFrame]:
@@ -85,6 +95,10 @@ def study_arrays(study: Study) -> dict[str, Any]:
 def read(folder: Path) -> dict[str, Any]:
     """The fields of the result in a folder."""
     run = read_record(folder / RECORD, FORMAT)
+    if run is None and (folder / "batch.json").exists():
+        raise InputError(f"{folder}: holds a batch. Give one of its results: {folder / 'NETWORK/EXPRESSION/METHOD'}.")
+    if run is None and (folder / "model.json").exists():
+        raise InputError(f"{folder}: holds a cohort model, whose report is there already. netage.cohort opens it.")
     if run is None:
         raise InputError(f"{folder}: holds no finished netage result. Give the folder that has its {RECORD}.")
     try:
@@ -93,6 +107,7 @@ def read(folder: Path) -> dict[str, Any]:
                 f"{folder}: is in result format {run['format_version']}, and this netage reads up to "
                 f"{FORMAT_VERSION}. Upgrade netage."
             )
+        check_unchanged(folder, run.pop("files"))
         return _read_files(folder, run)
     except InputError:
         raise

@@ -13,7 +13,7 @@ import pandas as pd
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
 from netage.notebook import as_html
-from netage.result.files import DAMAGED, read_record, read_table, write_record, write_table
+from netage.result.files import DAMAGED, check_unchanged, checksums, read_record, read_table, write_record, write_table
 from netage.result.folder import FORMAT, RECORD, SUPPLEMENT_FORMAT, locked, supplement_record
 from netage.result.tables import SUPPLEMENTS, supplement_files
 from netage.version import __version__, versions
@@ -60,7 +60,7 @@ class Supplement:
             _is_there(path, self.record, overwrite)
             for table, file in files.items():
                 write_table(self.tables[table], work / file)
-            write_record(self.record, work / record)
+            write_record(self.record | {"files": checksums(work, files.values())}, work / record)
             # A record without a key claims the files while they are moved in, and passes for nothing.
             write_record({"format": SUPPLEMENT_FORMAT}, work / "claim")
             (work / "claim").replace(path / record)
@@ -111,16 +111,7 @@ def supplement(
     }
     made = Supplement(
         {table: tables[table].reset_index(drop=True).astype(_types(kinds)) for table, kinds in columns.items()},
-        json.loads(
-            json.dumps(
-                record
-                | {
-                    "summary": list(summary),
-                    "columns": columns,
-                    "rows": {table: len(tables[table]) for table in columns},
-                }
-            )
-        ),
+        json.loads(json.dumps(record | {"summary": list(summary), "columns": columns})),
     )
     if out is not None:
         made.save(out, overwrite=overwrite)
@@ -143,10 +134,9 @@ def _read(folder: Path, name: str) -> Supplement:
     record = supplement_record(folder, name) or {}
     try:
         if record["format_version"] <= FORMAT_VERSION:
+            check_unchanged(folder, record.pop("files"))
             files, columns = supplement_files(name).items(), record["columns"]
             tables = {table: read_table(folder / file, _types(columns[table])) for table, file in files}
-            if {table: len(rows) for table, rows in tables.items()} != record["rows"]:
-                raise ValueError("rows have been added or removed")
             return Supplement(tables, record)
         problem = "is in a later format. Upgrade netage"
     except DAMAGED as error:
@@ -174,6 +164,6 @@ def _is_there(folder: Path, wanted: Mapping[str, Any], overwrite: bool) -> bool:
     if record.get("key") != wanted["key"]:
         raise InputError(
             f"{folder}: its {name} was made with other inputs, parameters or another version. "
-            "Replace it with --overwrite (overwrite=True in Python)."
+            "Replace it with --overwrite."
         )
     return len(present) > len(files)

@@ -134,6 +134,8 @@ class Study:
     def with_samples(self, samples: Iterable[str], *, ages: Floats | None = None) -> "Study":
         """The same study of only these samples, and with other ages for them if those are given."""
         whole, names = self.expression, list(samples)
+        if unknown := set(names).difference(whole.samples.index):
+            raise InputError(f"There is no sample {examples(unknown)}. Give names from study.samples.index.")
         sheet = whole.samples.loc[names] if ages is None else whole.samples.loc[names].assign(age=ages)
         detected = None if whole.detected is None else whole.detected[names]
         expression = replace(whole, values=whole.values[names], samples=sheet, detected=detected)
@@ -189,6 +191,13 @@ class Study:
             f"<Study: {len(self.genes):,} genes ({self.measured.sum():,} measured), "
             f"{len(self.network.pairs):,} edges, {len(self.samples):,} samples in {len(self.groups)} groups>"
         )
+
+
+def checked_study(study: Study) -> Study:
+    """The study, provided that it is one."""
+    if not isinstance(study, Study):
+        raise InputError("This takes a netage.Study of a network and expression.")
+    return study
 
 
 def _by_best_names(expression: Expression, names: Names) -> Expression:

@@ -73,8 +73,8 @@ class Names:
     def locate_enough(self, names: Sequence[str], source: Source) -> Ints:
         """As `locate`, for a source that is meant to cover the network: a few matches are taken for accidents."""
         position = self.locate(names, source)
-        common, genes = len(set(position[position >= 0])), len(self._exact)
-        if common < max(_LEAST_SHARE_IN_COMMON * min(genes, len(set(names))), min(_LEAST_IN_COMMON, genes / 2)):
+        common, genes, distinct = len(set(position[position >= 0])), len(self._exact), len(set(names))
+        if common < max(_LEAST_SHARE_IN_COMMON * min(genes, distinct), min(_LEAST_IN_COMMON, genes / 2, distinct)):
             raise self.too_few_in_common(names, common, source)
         return position
 

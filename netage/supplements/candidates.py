@@ -38,16 +38,19 @@ def _find(result: Result) -> Findings:
     novel = ~genes["known"] & (holds.sum(axis=1) == genes["sets"])
     by_method = holds.T.groupby([method for method, _ in keys], sort=False).any().T
     strict = [label(key) for key in kinds[PICKS] or kinds[POOLED]]
+    rows = result.predictions[result.predictions["method"] != INDUCED]
+    best = rows.sort_values("q", kind="stable").drop_duplicates("gene").set_index("gene").reindex(genes.index)
     table = genes[["sets", "measured", "specific", "expression_trend"]].assign(
         methods=by_method.sum(axis=1),
         strict=holds[strict].all(axis=1),
-        q=result.predictions.groupby("gene")["q"].min()[genes.index],
+        **{column: best[column] for column in ("centrality", "r", "q", "direction", "degree_change")},
         degree=result.study.network.degree[result.study.genes.get_indexer(genes.index)],
         called_by=[";".join(holds.columns[row]) for row in holds.to_numpy()],
         **{column: [_search(gene, topic) for gene in genes.index] for column, topic in _TOPICS.items()},
     )[novel]
-    order = {"measured": False, "methods": False, "specific": False, "sets": False, "q": True, "gene": True}
-    table = table.reset_index().sort_values(list(order), ascending=list(order.values()))
+    order = {"measured": False, "methods": False, "specific": False, "sets": False, "q": True, "change": False}
+    table = table.assign(change=table["degree_change"].abs()).sort_index().reset_index()
+    table = table.sort_values(list(order), ascending=list(order.values())).drop(columns="change")
     table = table[["gene", "methods", *table.columns.drop(["gene", "methods"])]]
     return {"genes": table}, _summary(result, table, strict)
 

@@ -134,7 +134,10 @@ def _sets(result: Result, lists: Mapping[Key, Calls], genes: pd.DataFrame) -> pd
 def _summary(result: Result, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     held = tables["genes"]["sets"].value_counts().sort_index()
     by_count = ", ".join(f"{genes:,} in {sets}" for sets, genes in held.items())
-    yield f"The {len(result.reported)} lists hold {held.sum():,} genes" + (f": {by_count}." if by_count else ".")
+    if len(result.reported) > 1:
+        yield f"The {len(result.reported)} lists hold {held.sum():,} genes" + (f": {by_count}." if by_count else ".")
+    else:
+        yield "The result has one list. To compare methods, give several to one run."
     truth = tables["truth"]
     for row in tables["sets"].to_dict("records"):
         yield f"  {row['gene_set']}: {in_words(row)}" + f"; {row['unique']:,} in no other list" * bool(row["predicted"])

@@ -101,6 +101,8 @@ def _summary(
         f"GO: {len(test.terms):,} terms, {how}, annotate {test.background.sum():,} of the network's genes."
         + f" Set aside or changed: {counts}." * bool(counts)
     )
+    if go.is_mostly_outside_ontology:
+        yield f"{go.ontology} lacks most of the terms, so those have no ancestors. Give the whole go-basic.obo."
     yield f"Enriched terms (matched q ≤ {OVERLAP_LEVEL:g}; the plain test, which hubs pass by themselves, in brackets):"
     for name, rows in tables.items():
         enriched = rows[rows["verdict"] == ENRICHED]

@@ -1,13 +1,14 @@
 """Testing whether series rise or fall with age, by permutation."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from netage.arrays import Bools, Floats
-from netage.errors import InputError, fraction
+from netage.errors import InputError, examples, fraction
 from netage.parallel import workers
 from netage.trends.correction import benjamini_hochberg
 from netage.trends.drift import specific_series
@@ -31,9 +32,9 @@ class Calls(NamedTuple):
 
 def trend_test(
     values: ArrayLike | pd.DataFrame,
-    ages: ArrayLike,
+    ages: ArrayLike | Mapping[Any, float],
     *,
-    donors: ArrayLike | None = None,
+    donors: ArrayLike | Mapping[Any, Any] | None = None,
     permutations: int = 1_000_000,
     seed: int = 0,
     level: float = LEVEL,
@@ -46,7 +47,7 @@ def trend_test(
 
     Args:
         values: Rows × ages. A DataFrame's index is kept.
-        ages: The age of each column.
+        ages: The age of each column. A Series or dict is matched to a DataFrame's columns by label.
         donors: The donor of each column, if donors are followed over several ages. Rows and ages are then
             centred, and ages shuffled, within donor.
         permutations: The number of shuffles. If the ages have no more orderings than this, all are used.
@@ -59,8 +60,10 @@ def trend_test(
     0  1.0  0.0167  0.0167
     1  NaN     NaN     NaN
     """
-    if isinstance(values, pd.DataFrame) and isinstance(ages, pd.Series) and _same_labels(ages, values):
-        ages = ages[values.columns]
+    if isinstance(values, pd.Series):
+        values = values.to_frame().T
+    if isinstance(values, pd.DataFrame):
+        ages, donors = _by_label(ages, values.columns, "ages"), _by_label(donors, values.columns, "donors")
     try:
         matrix, age_values = np.atleast_2d(np.asarray(values, float)), np.asarray(ages, float)
     except (TypeError, ValueError) as error:
@@ -78,8 +81,18 @@ def trend_test(
     return pd.DataFrame({"r": r, "p": p, "q": q}, values.index if isinstance(values, pd.DataFrame) else None)
 
 
-def _same_labels(ages: "pd.Series[float]", values: pd.DataFrame) -> bool:
-    return ages.index.is_unique and len(ages) == values.shape[1] and set(ages.index) == set(values.columns)
+def _by_label(given: Any, columns: "pd.Index[Any]", name: str) -> Any:
+    """In the order of the columns, if it shares their labels."""
+    labelled = pd.Series(dict(given)) if isinstance(given, Mapping) else given
+    if not isinstance(labelled, pd.Series) or labelled.index.equals(columns):
+        return labelled
+    found = columns.isin(labelled.index)
+    if found.all() and labelled.index.is_unique and columns.is_unique:
+        return labelled.loc[columns]
+    if found.any() and not isinstance(labelled.index, pd.RangeIndex) and not isinstance(columns, pd.RangeIndex):
+        problem = "repeats a label" if found.all() else f"lacks {examples(columns[~found])}"
+        raise InputError(f"{name} is labelled like the columns, but {problem}. To pair them by position, give a list.")
+    return labelled
 
 
 def trend_statistics(values: Floats, shuffles: Shuffles, level: float) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netage.arrays import Bools, Floats, Ints
-from netage.study import Study
+from netage.study import Study, checked_study
 from netage.validation.tails import upper_tail
 
 
@@ -115,5 +115,5 @@ def overlap(genes: Iterable[Any], truth: Iterable[Any], study: Study) -> Overlap
     >>> found.observed, found.matched_p < 0.01
     (12, True)
     """
-    found, known = study.members(genes, needed_as="genes"), study.members(truth, needed_as="truth")
+    found, known = checked_study(study).members(genes, needed_as="genes"), study.members(truth, needed_as="truth")
     return MatchedLaw(study, known).overlap(found)

@@ -12,7 +12,7 @@ from netage.arrays import Bools, Floats, Ints
 from netage.io import Annotations, read_annotations
 from netage.io.files import FilePath
 from netage.jit import kernel
-from netage.study import Study
+from netage.study import Study, checked_study
 from netage.trends.correction import benjamini_hochberg
 from netage.validation.overlaps import strata
 from netage.validation.sampling import matched_sets
@@ -163,4 +163,4 @@ def go_enrichment(
     0  aging        12     enriched
     1    any        20  no evidence
     """
-    return term_test(read_annotations(annotations), study).table(study.members(genes, needed_as="genes"))
+    return term_test(read_annotations(annotations), checked_study(study)).table(study.members(genes, needed_as="genes"))

@@ -49,7 +49,7 @@ def snps(
         str, typer.Option(metavar="RULE", help="For SNPs not in the map: refuse, keep or drop.")
     ] = "refuse",
     strength: Annotated[float, typer.Option(help="Of the network's prior, from 0 to 4.")] = 4.0,
-    keep: Annotated[int, typer.Option(help="The most SNPs to sample, by their single tests.")] = 5000,
+    max_snps: Annotated[int, typer.Option(help="The most SNPs to sample, by their single tests.")] = 5000,
     draws: Annotated[int, typer.Option(help="Of each of the four chains.")] = 2000,
     folds: Folds = 5,
     demo: Demo = False,
@@ -74,7 +74,7 @@ def snps(
         categorical=names(None, categorical),
         unmapped=unmapped,
         strength=strength,
-        keep=keep,
+        max_snps=max_snps,
         draws=draws,
         folds=folds,
         seed=seed,

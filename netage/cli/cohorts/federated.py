@@ -1,4 +1,4 @@
-"""The commands of a federated study, and of the metabolomic scores."""
+"""The commands of a federated study."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +9,19 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.cohorts.shared import Categorical, Missing, Out, Overwrite, column, columns, conclude, names
+from netage.cli.cohorts.shared import (
+    Categorical,
+    MetaboAge,
+    MetaboHealth,
+    Missing,
+    Out,
+    Overwrite,
+    Subject,
+    column,
+    columns,
+    conclude,
+    names,
+)
 from netage.cli.options import Quiet, Seed
 from netage.errors import InputError
 
@@ -17,11 +29,6 @@ app = typer.Typer(
     help="Age scores across sites that share no row of data.", no_args_is_help=True, rich_markup_mode=None
 )
 
-MetaboAge = Annotated[Path | None, typer.Option(metavar="FILE", help="PARAM_metaboAge.rda, from 'netage fetch mimir'.")]
-MetaboHealth = Annotated[Path | None, typer.Option(metavar="FILE", help="mort_betas.rda, from the same.")]
-Subject = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="Names the people.", show_default="id, or the like")
-]
 AllowWide = Annotated[
     bool,
     typer.Option(
@@ -160,8 +167,10 @@ def keys(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
     host: Annotated[list[str], typer.Option(metavar="NAME", help="By which the sites reach the coordinator.")],
     site: Annotated[list[str], typer.Option(metavar="NAME", help="Repeat for each.")],
+    quiet: Quiet = False,
 ) -> None:
     """Make the coordinator's certificate, and a key for each site."""
+    options.log_to_terminal(quiet)
     netage.cohort.make_keys(out, hosts=host, sites=names(None, site))
     typer.echo(
         f"Keep {out / 'coordinator'}. Hand each other folder to its site by a safe way, and then delete it here."
@@ -189,31 +198,3 @@ def site(
     frame = netage.cohort.read_cohort(table, missing=missing or ())
     own = netage.cohort.Site(frame, subject=subject, min_people=min_people, allow_wide=allow_wide, log=log)
     netage.cohort.serve_site(own, keys=keys, coordinator=coordinator)
-
-
-def metabolomics(
-    table: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="Nightingale's metabolites, with a row for each sample.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The table to write, tab-separated.")],
-    metaboage: MetaboAge = None,
-    metabohealth: MetaboHealth = None,
-    keep: Annotated[list[str] | None, columns("Columns to copy, such as an identifier.")] = None,
-    missing: Missing = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Give each person's MetaboAge and MetaboHealth, or the reason that they have none."""
-    from netage.cohort.scoring import new_file, write_rows
-
-    asked = {name: file for name, file in {"metaboage": metaboage, "metabohealth": metabohealth}.items() if file}
-    if not asked:
-        raise InputError("Give the coefficients: --metaboage, --metabohealth, or both.")
-    frame = netage.cohort.read_cohort(table, missing=missing or (), text=names(None, keep))
-    scores = {
-        name: getattr(netage.cohort, name)(frame, file).rename(columns={"reason": f"{name}_reason"})
-        for name, file in asked.items()
-    }
-    with new_file(out, [table, *asked.values()], overwrite) as aside:
-        write_rows(frame, names(None, keep), list(scores.values()), aside)
-    for name, found in scores.items():
-        typer.echo(f"{found[name].count():,} of {len(found):,} rows have a {name}. {out} has the others' reasons.")

@@ -14,6 +14,7 @@ from netage.cli.cohorts.shared import (
     Missing,
     Out,
     Overwrite,
+    Subject,
     column,
     columns,
     conclude,
@@ -27,10 +28,10 @@ app = typer.Typer(help="One number for each animal that tracks its aging.", no_a
 
 _VISITS = typer.Argument(metavar="TABLE", help="A row for each visit: text, Excel, Stata, SAS or SPSS.")
 Age = Annotated[str, column("The age at the visit.")]
-Subject = Annotated[str | None, column("Whose visit it is.")]
+Sex = Annotated[str | None, column("By default the one called so.")]
 Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A fitted model, which gives the scores.")]
 Score = Annotated[str | None, column("The scores, in place of a model.")]
-OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table, tab-separated.")]
+OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table, as .tsv or .csv.")]
 
 
 @app.command()
@@ -47,6 +48,7 @@ def fit(
         str | None, column("For the linear baseline: what is corrected for; by default strain. Empty for none.")
     ] = None,
     min_age: Annotated[float | None, typer.Option(help="Leave out younger animals.")] = None,
+    sex: Sex = None,
     remaining: Annotated[str | None, column("For the report: the time from the visit to death or censoring.")] = None,
     event: Annotated[str | None, column("Which it was: 1/0, yes/no or true/false.")] = None,
     event_value: Annotated[
@@ -74,6 +76,7 @@ def fit(
         method=method,
         strain=strain,
         min_age=min_age,
+        sex=sex,
         remaining=remaining,
         event=event,
         event_value=event_value or None,
@@ -92,7 +95,18 @@ def fit(
     conclude(model, out, truth)
 
 
-app.command()(scoring.score)
+@app.command("score")
+def score_visits(
+    model: scoring.Saved,
+    table: Annotated[Path, _VISITS],
+    out: scoring.OutFile,
+    keep: scoring.Keep = None,
+    missing: Missing = None,
+    overwrite: Overwrite = False,
+    quiet: Quiet = False,
+) -> None:
+    """Give each visit its score."""
+    scoring.score(model, table, out, keep=keep, missing=missing, overwrite=overwrite, quiet=quiet)
 
 
 @app.command()
@@ -118,8 +132,10 @@ def treatment(
     ] = None,
     missing: Missing = None,
     overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Test whether a treatment changes the course of the score."""
+    options.log_to_terminal(quiet)
     frame, scores = _scored(table, model, score, missing, subject)
     effect = netage.cohort.treatment_effect(
         frame,
@@ -147,15 +163,18 @@ def groups(
     score: Score = None,
     group: Annotated[str, column("Each animal's group.")] = "group",
     by: Annotated[list[str] | None, columns("Compare within these.", "age and sex")] = None,
+    subject: Subject = None,
     missing: Missing = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Compare groups at single visits."""
-    frame, scores = _scored(table, model, score, missing, None)
+    options.log_to_terminal(quiet)
+    frame, scores = _scored(table, model, score, missing, subject)
     strata = None if by is None else names(frame, by)
     _show(
-        netage.cohort.compare_groups(frame, score=scores, group=group, control=control, by=strata),
+        netage.cohort.compare_groups(frame, score=scores, group=group, control=control, by=strata, subject=subject),
         table,
         out,
         overwrite,
@@ -170,14 +189,17 @@ def markers(
     score: Score = None,
     age: Age = "age",
     subject: Subject = None,
+    sex: Sex = None,
     missing: Missing = None,
     out: OutFile = None,
     overwrite: Overwrite = False,
+    quiet: Quiet = False,
 ) -> None:
     """Correlate the score with other markers, beyond age and sex."""
+    options.log_to_terminal(quiet)
     frame, scores = _scored(table, model, score, missing, subject)
     found = netage.cohort.marker_correlations(
-        frame, score=scores, markers=names(frame, marker), age=age, subject=subject
+        frame, score=scores, markers=names(frame, marker), age=age, subject=subject, sex=sex
     )
     _show(found, table, out, overwrite)
 
@@ -185,14 +207,15 @@ def markers(
 def _scored(
     table: Path, saved: Path | None, score: str | None, missing: list[str] | None, subject: str | None
 ) -> tuple[Any, Any]:
+    from netage.cohort.scoring import read_for
+
     if (saved is None) == (score is None):
         raise InputError("Give either --model or --score.")
     model = saved and netage.cohort.load_model(saved)
     if model and not isinstance(model, netage.cohort.Frailty):
         raise InputError(f"{saved}: is no frailty model.")
-    codes = [*(missing or ()), *(model.record["input"]["missing"] if model else ())]
-    frame = netage.cohort.read_cohort(table, missing=codes, text=[subject] if subject else [])
-    return frame, model.score(frame) if model else score
+    frame, copies = read_for(model, table, missing or [], [subject] if subject else [])
+    return frame.assign(**copies), model.score(frame) if model else score
 
 
 def _show(found: Any, table: Path, out: Path | None, overwrite: bool) -> None:

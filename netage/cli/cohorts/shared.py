@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import netage
-from netage.errors import InputError
+from netage.errors import InputError, parted
 
 Table = Annotated[
     Path | None, typer.Argument(metavar="TABLE", help="A row for each person: text, Excel, Stata, SAS or SPSS.")
@@ -40,6 +40,9 @@ CaseValue = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="In a
 Bins = Annotated[int, typer.Option(help="Into which a continuous predictor is cut.")]
 Algorithm = Annotated[str, typer.Option(metavar="NAME", help="For the network: iamb, gs, mmpc, pc, ic or ges.")]
 Require = Annotated[list[str] | None, arcs("An arc that the network must have.")]
+MetaboAge = Annotated[Path | None, typer.Option(metavar="FILE", help="PARAM_metaboAge.rda, from 'netage fetch mimir'.")]
+MetaboHealth = Annotated[Path | None, typer.Option(metavar="FILE", help="mort_betas.rda, from the same.")]
+Subject = Annotated[str | None, typer.Option(metavar="COLUMN", help="Whose row it is.", show_default="id, or the like")]
 Forbid = Annotated[list[str] | None, arcs("One that it may not have.")]
 
 
@@ -58,8 +61,7 @@ def conclude(model: Any, out: Path, truth: str = "") -> None:
 
 def names(frame: Any, arguments: list[str] | None) -> list[str]:
     """A column's own name may have a comma in it."""
-    parts = ([each] if frame is not None and each in frame.columns else each.split(",") for each in arguments or [])
-    return [name.strip() for part in parts for name in part if name.strip()]
+    return parted(arguments or [], () if frame is None else frame.columns)
 
 
 def pairs(arguments: list[str] | None) -> list[tuple[str, str]]:

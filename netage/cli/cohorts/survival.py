@@ -37,7 +37,7 @@ def gompertz(
     entry: Annotated[str | None, typer.Option(metavar="COLUMN", help="The time of entry, if it is not 0.")] = None,
     marker: Annotated[list[str] | None, columns("The markers.", "all other columns")] = None,
     exclude: Annotated[list[str] | None, columns("Columns that are no markers.")] = None,
-    adjust: Annotated[
+    covariate: Annotated[
         list[str] | None, columns("Like age and sex: always in the model, and caused by nothing.")
     ] = None,
     categorical: Categorical = None,
@@ -78,7 +78,7 @@ def gompertz(
         entry=entry,
         markers=names(frame, marker) or None,
         exclude=names(frame, exclude),
-        adjust=names(frame, adjust),
+        covariates=names(frame, covariate),
         categorical=names(frame, categorical),
         log=names(frame, log) or not no_log,
         selection=selection,

@@ -11,7 +11,7 @@ from netage.errors import InputError, examples
 
 Terms = list[tuple[str, list[str]]]  # each column with its categories, if it has any
 
-_IF_TRUE = " If it truly differs so much, say so: --may-differ (may_differ=)."
+_IF_TRUE = " If it truly differs so much, say so: --may-differ."
 
 
 class Survey(NamedTuple):

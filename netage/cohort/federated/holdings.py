@@ -13,8 +13,7 @@ from netage.cohort.clocks.brain import Brain
 from netage.cohort.clocks.metabolomic import health_scores, metaboage
 from netage.cohort.federated.disclosure import ROW_BITS, Guard, Refusal
 from netage.cohort.federated.messages import encode
-from netage.cohort.frailty.visits import labels
-from netage.cohort.outcomes import check_blanks, flags, person_columns
+from netage.cohort.outcomes import UnknownCoding, check_blanks, flags, subject_column
 from netage.cohort.survival import read_times
 from netage.errors import InputError
 from netage.io.cells import as_name
@@ -29,11 +28,11 @@ class Holdings:
     """People are told apart by `subject`, or by a column called ``id`` or the like. Otherwise each row is one."""
 
     def __init__(self, table: pd.DataFrame, subject: str | None, least: int, wide: bool) -> None:
-        name = subject or next(iter(person_columns(table)), None)
-        who = np.arange(len(table)) if name is None else labels(table, name)
+        name = subject_column(table, subject)
+        who = np.arange(len(table)) if name is None else columns.labels(table, name)
         who = np.where(who < 0, len(table) + np.arange(len(table)), who)
         self.person: Ints = np.unique(who, return_inverse=True)[1]
-        named = table if name is None else table[columns.find(table, name)].map(as_name)
+        named = table if name is None else table[name].map(as_name)
         hashes = pd.util.hash_pandas_object(named, index=False)
         identity = hashes.to_numpy() << ROW_BITS | hashes.groupby(hashes.to_numpy()).cumcount().to_numpy(np.uint64)
         self.table, self.subject, self.guard = table, name, Guard(self.person, identity, least, wide)
@@ -101,9 +100,7 @@ class Holdings:
     def follow_up(self, time: str, event: str) -> tuple[Floats, Floats]:
         try:
             times, events = read_times(self.table, time), flags(self.table, event)
-        except InputError as error:
-            if "--event-value" not in str(error):
-                raise
+        except UnknownCoding:
             raise Refusal(f"{event!r} must be 1/0, yes/no or true/false") from None
         check_blanks(self.table, event, events, times)
         return times, events

@@ -42,7 +42,7 @@ class FederatedStudy(Findings):
         ages, predicted = numbers(table, age), found["brainage"].to_numpy()
         return found.assign(gap=predicted - ages, corrected_gap=self.brain.corrected(predicted, ages) - ages)
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         return self.predict(table)
 
     def headline(self) -> str:

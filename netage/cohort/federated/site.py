@@ -46,7 +46,7 @@ class Site:
         self._held = Holdings(table, subject, whole_number("min_people", min_people, 3, 10**6), allow_wide)
         self._log, self._table = as_path(log) if log else None, checksum(table, map(str, table.columns))
         self.last_problem = ""  # in full, which may quote a person's value
-        self._memory, self._plans = self._log and self._log.with_name(f"{self._log.name}.sums"), dict[bytes, Any]()
+        self._memory, self._plan = self._log and self._log.with_name(f"{self._log.name}.sums"), b""
         if self._memory and self._memory.exists():
             try:
                 for names, identities in map(json.loads, self._memory.read_text("utf-8").splitlines()):
@@ -58,9 +58,10 @@ class Site:
 
     def _follow(self, plan: Any) -> None:
         """Every request brings its study's plan, so a site that was restarted needs nothing else."""
-        if (key := encode(plan)) not in self._plans:
-            self._plans = {key: settle(self._held, **plan) if plan else (np.ones(len(self._held.table), bool), {})}
-        self._held.included, self._held.lacking = self._plans[key]
+        if (key := encode(plan)) != self._plan:
+            held = self._held
+            held.included, held.lacking = settle(held, **plan) if plan else (np.ones(len(held.table), bool), {})
+            self._plan = key
 
     def answer(self, request: bytes) -> bytes:
         """The reply to a message from the coordinator: a task's ``result``, or why it was ``refused``."""

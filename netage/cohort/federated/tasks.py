@@ -96,10 +96,10 @@ def metabolite_moments(held: Holdings, names: Sequence[str], shifted: Any) -> Re
 
 
 def metaboage_quality(held: Holdings, weights: Spec, order: Sequence[str]) -> Reply:
-    """How many have a score, and how many were left out. The reasons stay here."""
+    """How many rows have no score. The reasons stay here."""
     metabolite_moments(held, weights["term"][1:], None)
     scored = metaboage(held.table, pd.DataFrame(weights)[order])["metaboage"].notna()
-    return {"scored": scored.sum(), "left_out": (~scored).sum()}
+    return {"left_out": (~scored).sum()}
 
 
 def _training_set(held: Holdings, model: Spec, age: str, rows: Spec) -> tuple[Brain, list[Path | None], Ints]:

@@ -12,7 +12,7 @@ from netage.cohort import columns
 from netage.cohort.columns import Names, problem
 from netage.cohort.frailty.clustered import clustered_slope
 from netage.cohort.frailty.visits import Score, Visits, groups_of, scores_in, usual_sex
-from netage.cohort.outcomes import check_one_row_each
+from netage.cohort.outcomes import check_one_row_each, subject_column
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import examples
 
@@ -22,7 +22,7 @@ _LEAST = 8
 
 
 def compare_groups(
-    table: TableLike, *, score: Score, group: str, control: Any, by: Names | None = None
+    table: TableLike, *, score: Score, group: str, control: Any, by: Names | None = None, subject: str | None = None
 ) -> pd.DataFrame:
     """Each group's mean score less the control's, by Student's t, with Benjamini and Hochberg's ``q`` over all rows.
 
@@ -31,6 +31,7 @@ def compare_groups(
         control: The value of `group` that the others are compared with.
         by: Columns within whose values to compare; by default those called age and sex. No animal may be twice
             in one.
+        subject: The column that names the animals, if it is not called ``id`` or the like.
     """
     table = as_table(table)
     names = [str(name) for name in table.columns]
@@ -46,7 +47,7 @@ def compare_groups(
     strata = [pd.Series(groups_of(table, name))[frame.index] for name in by if name != columns.find(table, group)]
     rows, alone = [], 0
     for stratum, part in frame.groupby(strata or [pd.Series(0, frame.index)], observed=True):
-        check_one_row_each(table.iloc[part.index])
+        check_one_row_each(table.iloc[part.index], subject=subject_column(table, subject))
         compared = list(_differences(part, control))
         rows += [(*stratum[: len(strata)], *row) for row in compared]
         alone += (part["group"] != control).sum() - sum(row[1] for row in compared)
@@ -90,8 +91,7 @@ def marker_correlations(
     is taken in all the rows that have it. The other arguments are as for `autocorrelation`.
     """
     table = as_table(table)
-    if subject is None:
-        check_one_row_each(table)
+    subject = subject_column(table, subject)
     scores, sexes, rows = scores_in(table, score), groups_of(table, usual_sex(table, sex)).codes, []
     for name in columns.find_all(table, markers):
         values = columns.numbers(table, name)

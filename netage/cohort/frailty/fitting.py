@@ -12,7 +12,7 @@ from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.frailty import dynamics, members, mortality
 from netage.cohort.frailty.model import Frailty
 from netage.cohort.frailty.visits import Visits, groups_of, usual_sex
-from netage.cohort.outcomes import as_values
+from netage.cohort.outcomes import as_values, subject_column
 from netage.cohort.people import MAX_COLUMNS
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, chosen, examples, whole_number
@@ -51,6 +51,7 @@ def fit_frailty(
     Args:
         table: A row for each visit. Those that lack a feature are dropped and counted.
         age: Its column. It gives only the order of visits and the time between them.
+        subject: Whose visit it is; by default a column called ``id`` or the like.
         method: ``network``, or ``linear`` for the first principal component, which needs no repeated visits.
         strain: For the linear baseline, a column whose differences at the earliest age are left out of the axis.
             By default it is the one called so; ``""`` is none.
@@ -65,7 +66,7 @@ def fit_frailty(
         strain = next(iter(with_role(map(str, table.columns), "strain")), None)
     roles = {
         "age": age,
-        "subject": subject,
+        "subject": subject_column(table, subject),
         "strain": strain or None,
         "sex": usual_sex(table, sex),
         "remaining": remaining,
@@ -74,7 +75,8 @@ def fit_frailty(
     named, names = {role: name and find(table, name) for role, name in roles.items()}, sorted(find_all(table, features))
     if own := set(names).intersection(named.values()):
         raise problem(table, f"{examples(own)} cannot also be a feature.")
-    whole_number("The number of features", len(names), 2, MAX_COLUMNS)
+    if not 2 <= len(names) <= MAX_COLUMNS:
+        raise problem(table, f"name 2 to {MAX_COLUMNS:,} of its columns with --feature, not {len(names):,}.")
     if strain and method != LINEAR:
         raise InputError("Only the linear baseline is corrected for strain; the network needs no such column.")
     for name in names:
@@ -83,7 +85,7 @@ def fit_frailty(
         Columns(table, names, False, ()),
         ~(numbers(table, age) < (-np.inf if min_age is None else min_age)),
     )
-    visits = Visits.of(table, subject, age, read.complete(names, old_enough))
+    visits = Visits.of(table, named["subject"], age, read.complete(names, old_enough))
     if 2 * visits.subjects <= len(visits.rows) and not len(visits.pairs()[0]):
         raise problem(table, f"{age!r} is the same at all of a subject's visits. Give the age at each visit.")
     if method == NETWORK:
@@ -114,8 +116,7 @@ def _check_followed(table: pd.DataFrame, visits: Visits) -> None:
         raise problem(
             table,
             f"{followed or 'no'} subjects have repeated visits, and the network needs {_LEAST_FOLLOWED}. Name the "
-            "subject's column, or use the linear baseline: "
-            'method="linear" (--method linear).',
+            "subject's column with --subject, or use the method linear.",
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats
-from netage.cohort.columns import problem, refuse_rows
+from netage.cohort.columns import problem
 from netage.cohort.covariates import Covariate
 from netage.cohort.frailty.autoencoder import encode
 from netage.cohort.stored import Array, Findings, Frame
@@ -15,7 +15,6 @@ from netage.cohort.tables import TableLike, as_table
 from netage.report.rendering import Section
 
 _ROWS = 8192  # at a time, which stay in the processor's cache
-_FAR = 3  # training ranges beyond that range
 _FOLD_FOR_MANY, _FOLD_FOR_FEW, _MANY = 5, 30, 5  # how far a median may move; rows
 
 
@@ -64,7 +63,7 @@ class Frailty(Findings):
         return pd.Series(sum(member(features) for member in self.members), table.index, name="frailty")
 
     def _standardised(self, table: pd.DataFrame, feature: Covariate, usual: float) -> Floats:
-        found = feature.read(table)
+        found = feature.read(table, may_be_skewed=False)  # the network is not to be trusted far out
         present = found[~np.isnan(found)]
         if feature.low >= 0 and usual > 0 and len(present) and not feature.is_binary:
             fold, median = _FOLD_FOR_MANY if len(present) >= _MANY else _FOLD_FOR_FEW, np.median(present)
@@ -74,13 +73,13 @@ class Frailty(Findings):
                 raise problem(
                     table, f"{feature.name!r} is about {median:.4g}, and was {usual:.4g} in training. Check its units."
                 )
-        # Mixed units, or a code for a missing value, leave the median alone.
-        beyond = np.maximum(feature.low - found, found - feature.high) > _FAR * (feature.high - feature.low)
-        seen = f", and was {feature.low:.4g} to {feature.high:.4g} in training. Check its units, or use --missing."
-        refuse_rows(table, beyond, feature.name, found, seen)
         return np.asarray(feature.terms_of(found)[0])
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    @property
+    def inputs(self) -> list[Covariate]:
+        return list(self.features)
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         return self.score(table).to_frame()
 
     def headline(self) -> str:

@@ -15,7 +15,7 @@ from netage.cohort.frailty.dynamics import bands
 from netage.cohort.frailty.visits import Score, Visits, groups_of, scores_in, usual_sex
 from netage.cohort.gompertz.fit import fit_gompertz
 from netage.cohort.learning import split
-from netage.cohort.survival import FollowUp, concordance, cox_coefficients, kaplan_meier
+from netage.cohort.survival import FollowUp, concordance, cox_fit, kaplan_meier
 from netage.cohort.tables import TableLike, as_table
 
 STRATA = {"sex": str, "age": float, "rows": int, "deaths": int}
@@ -109,7 +109,7 @@ def _supervised(read: Columns, names: list[str], visits: Visits, sexes: Any, fol
     axes, sizes, _ = np.linalg.svd(terms - terms.mean(axis=1, keepdims=True), full_matrices=False)
     terms, risks = axes[:, sizes > 1e-3 * sizes[0]].T @ terms, np.empty(len(sexes))
     for held in (fold[visits.subject] for fold in split(np.zeros(visits.subjects), _FOLDS, seed, "cox")):
-        risks[held] = cox_coefficients(terms[:, ~held], follow_up.of(~held)) @ terms[:, held]
+        risks[held] = cox_fit(terms[:, ~held], follow_up.of(~held))[0] @ terms[:, held]
     return risks
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netage.cohort.frailty.model import Frailty
-from netage.report.rendering import Section
+from netage.report.rendering import Section, rounded
 
 
 def headline(model: Frailty) -> str:
@@ -47,7 +47,7 @@ def sections(model: Frailty) -> list[Section]:
             "Mortality",
             "Spearman's correlation is among those who died, and should be negative. The Cox model was trained on the "
             "deaths of other animals; the score saw none.",
-            tables["mortality"].round(3),
+            rounded(tables["mortality"], 3),
         ),
         Section(
             "Late life",

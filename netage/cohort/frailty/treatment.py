@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from netage.arrays import Bools, Floats, Ints
-from netage.cohort.columns import Names, as_levels, cells_of, find, find_all, problem
+from netage.cohort.columns import Names, as_levels, cells_of, find, find_all, labels, problem
 from netage.cohort.covariates import Columns
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.frailty.clustered import clustered_slope
-from netage.cohort.frailty.visits import Score, Visits, labels, scores_in
+from netage.cohort.frailty.visits import Score, Visits, scores_in
 from netage.cohort.outcomes import as_values, flags
 from netage.cohort.stored import Findings, Frame
 from netage.cohort.tables import TableLike, as_table
@@ -196,8 +196,12 @@ def treatment_effect(
 
 def _on_treatment(table: pd.DataFrame, name: str, treated: Any, control: Any) -> Floats:
     """1 or 0; NaN for a blank, and for another arm."""
-    on = flags(table, name, treated, "treatment")
-    return on if control is None else np.where((on == 1) | (flags(table, name, control) == 1), on, np.nan)
+    on = flags(table, name, treated, "treatment", control)
+    return (
+        on
+        if control is None
+        else np.where((on == 1) | (flags(table, name, control, "control", treated or 1) == 1), on, np.nan)
+    )
 
 
 def _check_one_control(table: pd.DataFrame, name: str, untreated: Ints) -> None:

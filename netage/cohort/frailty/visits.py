@@ -8,7 +8,7 @@ import pandas as pd
 
 from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns
-from netage.cohort.columns import problem
+from netage.cohort.columns import labels, problem
 
 Score = Any  # the name of a column, or a value for each row
 _DEGREE = 3
@@ -51,12 +51,6 @@ class Visits:
         """Less what is usual for that age in that group."""
         terms = self.age_terms(groups)
         return np.asarray(values - terms @ np.linalg.lstsq(terms, values, 1e-10)[0])
-
-
-def labels(table: pd.DataFrame, name: str) -> Ints:
-    """The column's distinct values by number, in their own order; −1 if missing. Letter case tells subjects apart."""
-    found = columns.cells_of(table, name)
-    return np.asarray(pd.factorize(np.asarray(found), sort=True)[0])
 
 
 def groups_of(table: pd.DataFrame, name: str | None) -> Any:

@@ -13,7 +13,7 @@ from netage.cohort.gompertz.selection import select
 from netage.cohort.learning import in_folds, split
 from netage.cohort.markers import Roles
 from netage.cohort.people import People
-from netage.cohort.survival import FollowUp, concordance, cox_coefficients, kaplan_meier
+from netage.cohort.survival import FollowUp, concordance, cox_fit, kaplan_meier
 
 VALIDATION = {"fold": int, "rows": int, "events": int, "gompertz": float, "cox": float, "adjusted_only": float}
 _GROUPS, _TIMES = 4, 50
@@ -37,7 +37,7 @@ def _held_out(people: People, roles: Roles, method: str, seed: int, held: Bools)
     cox = np.zeros(len(table))
     if names:
         encoded = np.vstack([each.encode(table) for each in design.covariates.values()])
-        cox = cox_coefficients(design.matrix(names)[1:], people.follow_up.of(training)) @ encoded
+        cox = cox_fit(design.matrix(names)[1:], people.follow_up.of(training))[0] @ encoded
     plain = fit_rows(people, training, roles.adjusted, [], None)
     scores = (concordance(time, event, risk, entry=entry) for risk in (fit.risk(table), cox, plain.risk(table)))
     return len(table), event.sum(), *scores

@@ -16,7 +16,7 @@ from netage.cohort.gompertz.likelihood import Likelihood, maximise, rescaled
 from netage.cohort.gompertz.posterior import PRIORS, Posterior, check_installed, posterior
 from netage.cohort.people import People
 from netage.cohort.stored import Array, Model
-from netage.cohort.survival import Outcome, concordance
+from netage.cohort.survival import Outcome, checked_horizon, concordance
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError, chosen, whole_number
 from netage.notebook import as_html
@@ -136,18 +136,32 @@ class GompertzFit(Model):
         entry, time, event = self.outcome.read(table)
         return concordance(time, event, self.risk(table), entry=entry)
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
-        found = pd.concat([self.parameters(table), self.median_survival(table)], axis=1)
-        found["beyond_follow_up"] = (found["median_survival"] > self.longest_time).where(found["beta"].notna())
-        if horizon is not None:
-            if horizon > self.longest_time:
-                raise InputError(
-                    f"The horizon of {horizon:g} is beyond the follow-up of {self.longest_time:g}. Shorten it."
-                )
-            entry = self.outcome.entries(table)
-            until = entry + _checked_times("horizon", horizon)
-            found["risk_by_horizon"] = -np.expm1(-cumulative_hazard(found["log_alpha"], found["beta"], entry, until))
-        return found
+    def predict(self, table: TableLike, horizon: float) -> "pd.Series[float]":
+        """Each row's chance of the event within the horizon from their entry. NaN if that ends beyond the follow-up."""
+        table, log_alpha, beta, entry = self._people(table)
+        until = entry + checked_horizon(horizon)
+        if len(until) and (until > self.longest_time).all():
+            raise InputError(
+                f"The horizon of {horizon:g} ends beyond the follow-up, {self.longest_time:g}. Shorten it."
+            )
+        risks = -np.expm1(-cumulative_hazard(log_alpha, beta, entry, until))
+        return pd.Series(np.where(until > self.longest_time, np.nan, risks), table.index, name="risk")
+
+    @property
+    def inputs(self) -> list[Covariate]:
+        return [*self.alpha, *self.beta]
+
+    @property
+    def time_unit(self) -> str:
+        return f"of the units of {self.outcome.time!r}"
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+        found, median = self.parameters(table), self.median_survival(table)
+        found["median_survival"] = median
+        if self.outcome.entry is not None:
+            found["median_from_entry"] = median - self.outcome.entries(table)
+        found["beyond_follow_up"] = (median > self.longest_time).where(median.notna())
+        return found if horizon is None else found.assign(risk=self.predict(table, horizon), horizon=horizon)
 
     def _people(self, table: TableLike) -> tuple[pd.DataFrame, Floats, Floats, Floats]:
         table = as_table(table)

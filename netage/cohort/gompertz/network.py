@@ -12,6 +12,7 @@ from netage.cohort.gompertz.fit import GompertzFit
 from netage.cohort.gompertz.interventions import Interventions, Person
 from netage.cohort.stored import Findings, Frame
 from netage.cohort.structure import Structure
+from netage.cohort.tables import TableLike
 from netage.report.rendering import Section
 
 
@@ -58,8 +59,20 @@ class GompertzNetwork(Findings):
         others = set(self.record["columns"]) - {each.name for each in self.covariates}
         return Interventions(self.fit, self.structure, self.covariates, others, self.record["settings"]["seed"])
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
-        return self.fit.scores(table, horizon)
+    @property
+    def inputs(self) -> list[Covariate]:
+        return self.fit.inputs
+
+    @property
+    def time_unit(self) -> str:
+        return self.fit.time_unit
+
+    def predict(self, table: TableLike, horizon: float) -> "pd.Series[float]":
+        """As `GompertzFit.predict`."""
+        return self.fit.predict(table, horizon)
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+        return self.fit._scores(table, horizon)
 
     def summary(self) -> str:
         """What was found, in words."""

@@ -44,7 +44,7 @@ def gompertz_network(
     event: str,
     markers: Names | None = None,
     exclude: Names = (),
-    adjust: Names = (),
+    covariates: Names = (),
     entry: str | None = None,
     event_value: Any = None,
     log: Names | bool = True,
@@ -81,7 +81,7 @@ def gompertz_network(
     learning = Settings(algorithm, level, bootstraps, seed)
     folds = checked_folds(folds)
     outcome = Outcome.of(table, time, event, entry, event_value)
-    people, roles = people_with_roles(table, outcome, markers, exclude, adjust, log, categorical)
+    people, roles = people_with_roles(table, outcome, markers, exclude, covariates, log, categorical)
     arcs = {"required": checked_arcs(table, required), "forbidden": checked_arcs(table, forbidden)}
     in_arcs = {name for arc in arcs["required"] for name in arc}
     if outside := sorted(in_arcs - {*roles.background, *roles.markers}):

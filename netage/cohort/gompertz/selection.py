@@ -62,7 +62,7 @@ def select_markers(
     event: str,
     markers: Names | None = None,
     exclude: Names = (),
-    adjust: Names = (),
+    covariates: Names = (),
     entry: str | None = None,
     event_value: Any = None,
     log: Names | bool = True,
@@ -76,7 +76,7 @@ def select_markers(
     Args:
         markers: By default every other column, but for identifiers and those that over a fifth of the people lack.
         exclude: Columns to leave out.
-        adjust: Further columns that are always in α and that nothing causes, as are those called age and sex.
+        covariates: Further columns that are always in α and that nothing causes, as are those called age and sex.
         method: ``hill-climbing`` among those that pass the screen, ``lasso``, or ``univariate`` for the screen alone.
 
     The other arguments are as for `fit_gompertz`.
@@ -87,7 +87,7 @@ def select_markers(
     """
     table, method = as_table(table), checked_method(method)
     outcome = Outcome.of(table, time, event, entry, event_value)
-    people, roles = people_with_roles(table, outcome, markers, exclude, adjust, log, categorical)
+    people, roles = people_with_roles(table, outcome, markers, exclude, covariates, log, categorical)
     with workers(jobs):
         return select(people, roles, people.everyone, method, seed)
 

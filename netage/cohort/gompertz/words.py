@@ -89,7 +89,7 @@ def inputs(network: "GompertzNetwork") -> list[str]:
     adjusted = (
         f"adjusted for {' and '.join(settings['adjust'])}"
         if settings["adjust"]
-        else "with no column for age or sex found to adjust for (--adjust)"
+        else "with no column for age or sex found to adjust for (--covariate)"
     )
     return [
         f"{screen['passed'].sum():,} of {len(screen):,} markers passed the screen, {adjusted}.",

@@ -92,8 +92,8 @@ class Causes:
 
     def _causes(self, table: pd.DataFrame) -> Floats:
         if self.disease_values:
-            disease = outcomes.flags(table, self.cause, self.disease_values, "disease")
-            censored = outcomes.flags(table, self.cause, self.censored_values, "censored")
+            disease = outcomes.flags(table, self.cause, self.disease_values, "disease", self.censored_values)
+            censored = outcomes.flags(table, self.cause, self.censored_values, "censored", self.disease_values)
             if (disease * censored == 1).any():
                 raise InputError("One value cannot mean both the disease and censoring.")
             return disease + COMPETING * (1 - disease - censored)
@@ -102,7 +102,8 @@ class Causes:
             raise problem(
                 table,
                 f"{self.cause!r} holds {examples(columns.as_levels(found).categories, 6)}, and not 0 for censored, 1 "
-                "for the disease and 2 for a competing event. Name them: --disease-value and --censored-value.",
+                "for the disease and 2 for a competing event. Name them: --disease-value and --censored-value, "
+                "and a code for unknown with --missing.",
             )
         return found
 

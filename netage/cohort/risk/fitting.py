@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from netage.arrays import Bools, Floats
 from netage.cohort.columns import Names, find_all, problem
@@ -30,7 +31,7 @@ from netage.parallel import workers
 _TABLES = "effects", "arcs", "validation", "calibration"
 _MEASURES = {"method": str, "measure": str, "value": float, "low": float, "high": float}
 _GROUPS = {"method": str, "group": int, "people": int, **dict.fromkeys(("predicted", "observed", "low", "high"), float)}
-_EFFECTS = {"cause": str, "predictor": str, "state": str, "relative_risk": float}
+_EFFECTS = {"cause": str, "predictor": str, "state": str, **dict.fromkeys(("relative_risk", "low", "high", "p"), float)}
 _EVENTS_A_TERM = 5  # with fewer, the competing hazard is the same for everyone
 
 
@@ -211,4 +212,6 @@ def _joined(parts: list[pd.DataFrame], types: dict[str, type]) -> pd.DataFrame:
 
 def _effects(found: Hazards) -> Iterator[tuple[Any, ...]]:
     for cause, each in {"disease": found.disease, "competing": found.competing}.items():
-        yield from ((cause, *row) for row in each.effects())
+        for predictor, state, ratio, error in each.effects():
+            low, high = ratio * np.exp(error * ndtri([0.025, 0.975]))
+            yield cause, predictor, state, ratio, low, high, 2 * ndtr(-abs(np.log(ratio)) / error)

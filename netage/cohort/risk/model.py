@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Floats
+from netage.cohort.covariates import Covariate
 from netage.cohort.risk.causes import Causes
 from netage.cohort.risk.hazards import Baseline
 from netage.cohort.risk.relative import RelativeRisk
 from netage.cohort.risk.validation import validate
 from netage.cohort.stored import Findings, Frame
+from netage.cohort.survival import checked_horizon
 from netage.cohort.tables import TableLike, as_table
 from netage.errors import InputError
 from netage.report.rendering import Section
@@ -39,11 +41,11 @@ class Hazards:
     def risks(self, disease: Floats, competing: Floats, ages: Floats, horizon: float) -> Floats:
         """NaN for those with a gap, and for those whose ages the data does not cover."""
         first, last = self.baseline.first, self.baseline.last
-        if not 0 < horizon < np.inf:
-            raise InputError(f"The horizon must be a positive number, not {horizon!r}.")
+        horizon = checked_horizon(horizon)
         if self.longest is not None and horizon > self.longest * _SLACK:
             raise InputError(
-                f"The horizon of {horizon:g} is beyond the longest follow-up, {self.longest:g}. Choose a shorter one."
+                f"The horizon of {horizon:g} is beyond the longest follow-up, {self.longest:g}. Choose a shorter one; "
+                "with --time-unit, both are in years."
             )
         outside = (ages < first) | (ages + horizon > last * _SLACK)
         if len(ages) and outside.all():
@@ -100,12 +102,21 @@ class AbsoluteRisk(Findings):
         used = follow_up.known
         return Validation(*validate(risks[used], (end - entry)[used].round(10), cause[used], horizon, seed))
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    @property
+    def inputs(self) -> list[Covariate]:
+        disease = self.hazards.disease
+        return [each.covariate for each in disease.network.variables] if disease.network else list(disease.covariates)
+
+    @property
+    def time_unit(self) -> str:
+        return "years" if self.causes.time_unit else f"of the units of {self.causes.time or self.causes.age!r}"
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         horizon = self.record["settings"]["horizon"] if horizon is None else horizon
         if horizon is None:
             raise InputError("Absolute risk needs a --horizon.")
         risks = self.predict(table, horizon)
-        return pd.concat([self.relative_risk(table).where(risks.notna()), risks], axis=1)
+        return pd.concat([self.relative_risk(table).where(risks.notna()), risks], axis=1).assign(horizon=horizon)
 
     def headline(self) -> str:
         settings, rows = self.record["settings"], self.tables["validation"]
@@ -113,9 +124,8 @@ class AbsoluteRisk(Findings):
         if own.empty:
             return "The model was not validated; that needs a horizon, and follow-up."
         value, low, high = (float(own[part]["expected_over_observed"]) for part in ("value", "low", "high"))
-        unit = " years" if self.causes.time_unit else " units of time"
         verdict = "too high" if low > 1 else "too low" if high < 1 else "calibrated on average"
-        risks = f"risks within {settings['horizon']:g}{unit}"
+        risks = f"risks within {settings['horizon']:g} {self.time_unit}"
         ratio = f"expected over observed cases is {value:.2f} ({low:.2f} to {high:.2f})"
         if not settings["other_people"]:
             return f"In held-out folds, {risks} have an AUC of {own['value']['auc']:.3f}, and {ratio}."

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from netage.cohort.risk.model import AbsoluteRisk
-from netage.report.rendering import Section
+from netage.report.rendering import Section, rounded
 
 _SHOWN = {"expected_over_observed": ("E/O", ".2f"), "auc": ("AUC", ".3f"), "brier": ("Brier score", ".4f")}
 
@@ -19,9 +19,9 @@ def sections(model: AbsoluteRisk) -> list[Section]:
     if len(measures):
         own = measures[measures["method"] == settings["method"]].set_index("measure")["value"]
         who = (
-            "other people with every predictor"
+            "other people with no gap"
             if settings["other_people"]
-            else f"people with every predictor, each held out in one of {settings['folds']} folds"
+            else f"people with no gap, each held out in one of {settings['folds']} folds"
         )
         words = (
             f"On {own['people']:,.0f} {who}, with 95% intervals. Censored people are made up for by weighting the "
@@ -48,9 +48,13 @@ def sections(model: AbsoluteRisk) -> list[Section]:
             if model.hazards.disease.network
             else "Each is for the rise that is shown, or against the first category."
         )
+        words += " The method cox gives intervals too." * (settings["method"] != "cox")
         found.append(
             Section(
-                "Relative risks", words, model.tables["effects"].round(2), network * bool(model.hazards.disease.network)
+                "Relative risks",
+                words,
+                rounded(model.tables["effects"].dropna(axis=1, how="all"), 2),
+                network * bool(model.hazards.disease.network),
             )
         )
     source = (
@@ -65,6 +69,7 @@ def sections(model: AbsoluteRisk) -> list[Section]:
         f"value. Hazards are from {source}. They cover the {scale} {baseline.first:.4g} to "
         f"{baseline.last:.4g}, in {unit}."
     )
+    words += " No --predictor was named, so this is the risk of the cohort as a whole." * (not settings["predictors"])
     return [*found, Section("Inputs", words)]
 
 

@@ -18,7 +18,7 @@ from netage.cohort.learning import logistic
 from netage.cohort.risk.hazards import RiskSets
 from netage.cohort.screening.bayes import BayesNet, Recipe, learn_network
 from netage.cohort.stored import Array
-from netage.cohort.survival import FollowUp, cox_coefficients
+from netage.cohort.survival import FollowUp, cox_fit
 
 METHODS = NETWORK, LOGISTIC, COX = "network", "logistic", "cox"
 _ROUNDS, _SETTLED = 30, 1e-3
@@ -33,6 +33,7 @@ class RelativeRisk:
     reference: tuple[int, ...] = ()  # each predictor's commonest state
     covariates: tuple[Covariate, ...] = ()
     slopes: Array | None = None
+    errors: Array | None = None  # of the slopes, from Cox regression
 
     def of_people(self, table: pd.DataFrame) -> Floats:
         if self.network:
@@ -47,18 +48,26 @@ class RelativeRisk:
             [each.terms_of(read.values[each.name][rows]) for each in self.covariates], int(rows.sum())
         )
 
-    def effects(self) -> Iterator[tuple[str, str, float]]:
-        """Each predictor and state with its relative risk, where the others are at the reference."""
+    def effects(self) -> Iterator[tuple[str, str, float, float]]:
+        """Each predictor and state with its relative risk at the reference, and any standard error of its logarithm."""
         if network := self.network:
             for place, variable in enumerate(network.variables):
                 codes = np.tile(np.array(self.reference, np.int8)[:, None], len(variable.states))
                 codes[place] = range(len(variable.states))
-                yield from zip(repeat(variable.covariate.name), variable.states, self._of_codes(network, codes))
+                yield from zip(
+                    repeat(variable.covariate.name), variable.states, self._of_codes(network, codes), repeat(np.nan)
+                )
         slopes = iter(() if self.slopes is None else self.slopes)
+        errors = repeat(np.nan) if self.errors is None else iter(self.errors)
         for each in self.covariates:
             for state, sd in zip(each.levels[1:] or [""], each.sds, strict=True):
                 step = 1 if each.levels else each.high - each.low if each.is_binary else sd
-                yield each.name, state or f"+{step:.3g}", float(np.exp(next(slopes) / sd * step))
+                yield (
+                    each.name,
+                    state or f"+{step:.3g}",
+                    float(np.exp(next(slopes) / sd * step)),
+                    next(errors) / sd * step,
+                )
 
     def _of_codes(self, network: BayesNet, codes: Ints) -> Floats:
         healthy, diseased = network.chances(np.column_stack([self.reference, codes]).astype(np.int8)).T
@@ -78,8 +87,8 @@ def from_cohort(
     if method == COX:
         design = read.design(recipe.predictors, rows)
         design.check_independent(recipe.predictors)
-        slopes = cox_coefficients(design.matrix(recipe.predictors)[1:], follow_up._replace(event=cases))
-        return RelativeRisk(covariates=tuple(design.covariates.values()), slopes=slopes)
+        slopes, errors = cox_fit(design.matrix(recipe.predictors)[1:], follow_up._replace(event=cases))
+        return RelativeRisk(covariates=tuple(design.covariates.values()), slopes=slopes, errors=errors)
     sets = RiskSets(follow_up)
     return _refined(read, recipe, method, rows, cases, lambda relative: sets.exposure(sets.jumps(cause, relative)))
 

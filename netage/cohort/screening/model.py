@@ -9,7 +9,7 @@ from scipy import stats
 
 from netage.arrays import Bools, Floats
 from netage.cohort.columns import Names, find, find_all, problem
-from netage.cohort.covariates import Columns
+from netage.cohort.covariates import Columns, Covariate
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.learning import auc, check_installed, checked_folds, in_folds, split
 from netage.cohort.outcomes import case_flags
@@ -53,7 +53,11 @@ class ScreeningModel(Findings):
         table = as_table(table)
         return pd.Series(self.network.chances(self.network.read(table))[:, 1], table.index, name="probability")
 
-    def scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    @property
+    def inputs(self) -> list[Covariate]:
+        return [each.covariate for each in self.network.variables]
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         return self.predict(table).to_frame()
 
     def headline(self) -> str:
@@ -142,7 +146,7 @@ def fit_screening(
     table, folds = as_table(table), checked_folds(folds)
     outcome, names = find(table, outcome), find_all(table, predictors)
     if not names:
-        raise problem(table, "name at least one predictor.")
+        raise problem(table, "name at least one of its columns with --predictor.")
     recipe = Recipe.checked(table, outcome, names, algorithm, bins, required, forbidden, seed)
     cases, read = case_flags(table, outcome, case_value, folds), Columns(table, recipe.predictors, False, categorical)
     settings = asdict(recipe) | {"folds": folds, "case_value": case_value, "categorical": find_all(table, categorical)}

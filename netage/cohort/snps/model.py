@@ -62,6 +62,13 @@ class SnpSelection(Findings):
             expit(self.slopes @ terms + chosen["log_odds"].to_numpy() @ centred), table.index, name="probability"
         )
 
+    @property
+    def inputs(self) -> list[Covariate]:
+        return list(self.covariates)
+
+    def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+        return self.predict(table).to_frame()
+
     def _dosages(self, found: Genotypes) -> Floats:
         chosen = self.selected
         places = found.snps.str.casefold().get_indexer(pd.Index(chosen["snp"].str.casefold()))

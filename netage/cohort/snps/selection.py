@@ -46,7 +46,7 @@ def select_snps(
     unmapped: str = "refuse",
     strength: float = _STRONGEST,
     gene_share: float | None = None,
-    keep: int = 5000,
+    max_snps: int = 5000,
     draws: int = 2000,
     folds: int = 5,
     seed: int = 0,
@@ -66,7 +66,7 @@ def select_snps(
         unmapped: For SNPs that the map lacks: ``refuse``, ``keep`` or ``drop``.
         strength: The rise in a gene's prior log odds when all its neighbours are on, from 0 to 4.
         gene_share: The prior chance of a gene with none on; by default that of 20 genes, and at most 0.1.
-        keep: The most SNPs to sample. If there are more, those with the best single tests are kept.
+        max_snps: The most SNPs to sample. If there are more, those with the best single tests are kept.
         draws: Of each of the four chains, after half as many for warming up.
         folds: For the held-out AUC, or 0 for none. The final set always comes from ten.
 
@@ -91,7 +91,7 @@ def select_snps(
     share = min(_MOST_SHARE, _EXPECTED_GENES / len(genes.names)) if gene_share is None else gene_share
     settings: dict[str, Any] = {
         **{"strength": float(strength), "gene_share": fraction("gene_share", share)},
-        **{"keep": whole_number("keep", keep, 1, 10**5), "draws": whole_number("draws", draws, 200, 10**6)},
+        **{"keep": whole_number("max_snps", max_snps, 1, 10**5), "draws": whole_number("draws", draws, 200, 10**6)},
         "seed": checked_seed(seed),
     }
     study = Association(found, genes, cases, read, **settings)

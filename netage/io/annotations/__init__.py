@@ -63,6 +63,10 @@ class Annotations:
             raise KeyError(term)
         return self.genes[self.matrix[self.terms.index == term].indices].tolist()
 
+    @property
+    def is_mostly_outside_ontology(self) -> bool:
+        return 2 * self.counts.get(_FATES["unknown"], 0) > len(self.terms)
+
     @cached_property
     def checksum(self) -> str:
         """Of the annotations as read, not of the files."""

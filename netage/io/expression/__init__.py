@@ -1,7 +1,7 @@
 """Reading expression: a matrix of any of the field's formats, its samples' ages and donors, and its genes."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,10 @@ from netage.io.expression.formats import read_content, read_platform, read_sampl
 from netage.io.expression.matrices import Matrix
 from netage.io.expression.platforms import GENE_HEADINGS, SEVERAL, one_gene
 from netage.io.expression.repeats import refuse_repeats
-from netage.io.expression.samples import Choices, choose_samples, outside_subset
+from netage.io.expression.samples import Choices, choose_samples
 from netage.io.expression.scale import SCALES, on_log_scale
 from netage.io.expression.sheets import SamplesLike, Sheet
+from netage.io.expression.subsets import SubsetLike, conditions, outside_subset
 from netage.io.files import FilePath
 from netage.io.kinds import ENTREZ, kind_of
 from netage.network import MISSING_NAMES
@@ -40,7 +41,7 @@ def read_expression(
     age_column: str | None = None,
     age_range: tuple[float | None, float | None] | None = None,
     drop_unknown_ages: bool = False,
-    subset: Mapping[str, Any] | None = None,
+    subset: SubsetLike | None = None,
     adjust: str | Iterable[str] = (),
     donor: str | None = None,
 ) -> Expression:
@@ -50,7 +51,7 @@ def read_expression(
         source: A file of GEO, GCT, Excel, Parquet or AnnData, or a plain table either way round. Or a DataFrame or
             an AnnData object. Rows of one name are probes of one gene.
         samples: One or more tables with a column of sample names, a GEO file that describes them, or a Series or
-            dict from sample to age. GEO, AnnData and GCT 1.3 need none.
+            dict from sample to age. GEO, AnnData and GCT 1.3 need none, and their own columns are added to it.
         platform: GEO's file of the microarray, or any table of probes and their genes.
         scale: ``"log"``, ``"linear"`` or ``"counts"``, if it is not to be recognised.
         detection: A table like `source` of detection p-values, or of calls ``P``, ``M`` and ``A``.
@@ -58,7 +59,8 @@ def read_expression(
         age_column: The column of ages, or of any ordered number, if it is not called ``age``.
         age_range: The lowest and the highest age to keep; either may be None.
         drop_unknown_ages: Leave out the samples whose age is missing, censored or unreadable, and do not stop.
-        subset: The value, or the values, that a sample must have in each of these columns.
+        subset: Conditions such as ``"tissue=cortex"``, ``"note!=degraded"`` and ``"rin>=7"``. Or a dict of the value,
+            or the values, that a sample must have in each column.
         adjust: Columns whose effect on expression is removed, such as batch, sex or region.
         donor: The column of donors, if it is not called ``donor``, ``subject``, ``individual`` or ``patient``.
             ``"none"`` says that the samples are independent.
@@ -68,16 +70,14 @@ def read_expression(
     <Expression: 2 genes, 2 samples, ages 25 to 80>
     """
     scale, detection_p = chosen("scale", [scale], SCALES)[0], fraction("detection_p", detection_p)
-    if not isinstance(subset or {}, Mapping):
-        raise InputError('subset must give the value of each column, as in subset={"sex": "female"}.')
     covariates = [adjust] if isinstance(adjust, str) else list(adjust)
-    choices = Choices(age_column, _checked_range(age_range), drop_unknown_ages, subset or {}, covariates, donor)
+    choices = Choices(age_column, _checked_range(age_range), drop_unknown_ages, conditions(subset), covariates, donor)
     sheets = [] if samples is None else read_sample_sheets(samples)
     unread = outside_subset(sheets, choices.subset)
     content = read_content(source, "the expression table", unwanted=unread, named=[] if sheets else choices.columns)
-    origin, sheets = content.matrix.source, sheets or _own_sheet(content)
-    values, p_values = split_detection(_genes_by_samples(content.matrix, sheets))
-    picked = choose_samples(sheets, values.columns, origin, choices)
+    origin, own, sheets = content.matrix.source, content.sheet if sheets else None, sheets or _own_sheet(content)
+    values, p_values = split_detection(_genes_by_samples(content.matrix, [own] if own else sheets))
+    picked = choose_samples(sheets, own, values.columns, origin, choices)
     if len(picked.table) < values.shape[1]:
         values = values[picked.table.index]
 

@@ -11,6 +11,7 @@ from netage.source import Source
 
 _MOST_EXPLAINED = 0.9
 _GENES_AT_A_TIME = 2_000
+_MOST_CODES = 8  # batches may be called 1, 2 and pilot
 
 
 def adjusted(
@@ -22,7 +23,8 @@ def adjusted(
     would take that error for a finding. So it is shrunk until the test sees the partial correlation.
     """
     names, donors = examples(covariates.columns, 10), followed_donors(samples)
-    effects = np.column_stack([_encoded(cells) for _, cells in covariates.items()])
+    encoded = {name: _encoded(cells, source) for name, cells in covariates.items()}
+    effects = np.column_stack(list(encoded.values()))
     effects -= effects.mean(axis=0)
     within, age = centred_by_donor(effects, donors), centred_by_donor(samples["age"].to_numpy(), donors)
     fitted, _, rank, _ = np.linalg.lstsq(within, age, rcond=1e-9)
@@ -39,7 +41,10 @@ def adjusted(
     for first in range(0, len(numbers), _GENES_AT_A_TIME):
         block = numbers[first : first + _GENES_AT_A_TIME]
         block -= _coefficients(block, design) @ removed.T
-    note = f"Expression was adjusted for {names}."
+    forms = (
+        f"{name!r} as {'a line' if (k := each.shape[1]) == 1 else f'{k} categories'}" for name, each in encoded.items()
+    )
+    note = f"Expression was adjusted for {', '.join(forms)}."
     if shrink < 0.95:
         note += (
             f" That explains {explained:.0%} of the variance in age, so slopes with age were scaled by {shrink:.2f}."
@@ -47,9 +52,15 @@ def adjusted(
     return pd.DataFrame(numbers, values.index, values.columns, copy=False), [note]
 
 
-def _encoded(cells: "pd.Series[str]") -> Floats:
+def _encoded(cells: "pd.Series[str]", source: Source) -> Floats:
     """A column of measurements, such as RIN, as it is; any other as one indicator for each of its values."""
     numbers = [as_number(cell) for cell in cells]
+    words = cells[[number is None for number in numbers]]
+    if len(words) and cells.nunique() - words.nunique() > max(_MOST_CODES, 2 * words.nunique()):
+        raise InputError(
+            f"{source}: {cells.name!r} is {words.iloc[0]!r} for sample {words.index[0]!r}, and a number for most. "
+            f"Correct it, or leave those samples out: --subset '{cells.name}!={words.iloc[0]}'."
+        )
     if None not in numbers:
         column = np.array(numbers, float)
         if np.isfinite(column).all() and ((column % 1).any() or 2 * cells.nunique() > len(cells)):

@@ -27,6 +27,7 @@ _INTERVAL = re.compile(r"[(\[] *([\d.]*\d) *, *([\d.]*\d) *[)\]]()")  # as R and
 _LABELLED = re.compile(rf"([^\d<>≤≥+~]*?)((?:(?<![^ ])-)?(?:{_NUMBER}))([^\d<>≤≥+~]*)")  # day-1 is day 1
 _CENSORED = re.compile(r"[<>≤≥]|\d *\+|\b(over|under|above|below|older|younger|least|most|plus|more|less)\b")
 _OLDEST, _CODES_FOR_GAPS = 130, (-9, -99, -999, -9999, 999, 9999)
+_MOSTLY, _FAR_OLDER = 0.95, 2
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
@@ -94,6 +95,20 @@ def _float(digits: str) -> float:
     return float(digits.replace(",", "."))
 
 
+def _without_slips(ages: list[Age | None], headings: Sequence[str]) -> list[Age | None]:
+    """Among people's ages, a code such as 999 is none, and nor is a rare number far above the rest."""
+    numbers = [age.number for age in ages if age and age.number not in _CODES_FOR_GAPS]
+    usual = [number for number in numbers if number <= _OLDEST]
+    far = max(_OLDEST, _FAR_OLDER * max(usual, default=0))
+    if len(usual) < _MOSTLY * len(numbers) or any(_OLDEST < number <= far or number < -1 for number in numbers):
+        return ages
+    slips = (
+        age and age.unit in ("", "years") and is_age_heading(heading) and not -1 <= age.number <= _OLDEST
+        for age, heading in zip(ages, headings, strict=True)
+    )
+    return [None if slip else age for age, slip in zip(ages, slips, strict=True)]
+
+
 def read_ages(texts: Sequence[str], headings: Sequence[str], places: Sequence[str]) -> Ages:
     """The ages in one unit: their own if they share one, and else years."""
     with_comma = [
@@ -107,11 +122,7 @@ def read_ages(texts: Sequence[str], headings: Sequence[str], places: Sequence[st
             "Write ages with a decimal point and no other mark."
         )
     ages = list(map(parse_age, texts, headings))
-    if all(0 <= age.number <= _OLDEST for age in ages if age and age.number not in _CODES_FOR_GAPS):
-        ages = [
-            None if age and not age.unit and age.number in _CODES_FOR_GAPS and is_age_heading(heading) else age
-            for age, heading in zip(ages, headings, strict=True)
-        ]
+    ages = _without_slips(ages, headings)
     if units := Counter(age.unit for age in ages if age and age.unit):  # 0 is 0 in any unit
         ages = [Age(0, units.most_common(1)[0][0]) if age == Age(0) else age for age in ages]
     units = Counter(age.unit for age in ages if age)

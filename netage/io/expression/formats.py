@@ -21,7 +21,7 @@ from netage.io.expression.content import Content
 from netage.io.expression.matrices import Matrix, check_shape, from_frame, from_table
 from netage.io.expression.platforms import probe_genes
 from netage.io.expression.samples import describes_samples
-from netage.io.expression.sheets import SamplesLike, Sheet, read_sheet, sheet_of
+from netage.io.expression.sheets import SamplesLike, Sheet, read_sheet, sheet_of, stacked
 from netage.io.files import File, FilePath
 from netage.io.layout import read_table
 from netage.io.tables import Table
@@ -78,7 +78,7 @@ def read_sample_sheets(samples: SamplesLike) -> list[Sheet]:
     paths: Sequence[Any] = samples if isinstance(samples, list | tuple) else [samples]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise InputError("samples must be a file, a DataFrame, or a Series or dict from sample to age.")
-    return [_sheet(File(path)) for path in paths]
+    return stacked([_sheet(File(path)) for path in paths])
 
 
 def _sheet(file: File) -> Sheet:
@@ -133,6 +133,8 @@ def _gct(file: File, head: list[str], unwanted: Collection[str]) -> Content:
 def _below(table: Table, rows: int) -> Table:
     """The table without its first so many rows under the header."""
     rest = list(islice(table.rest(), rows - 1, rows + 200))
+    if not rest:
+        raise InputError(f"{table.source}: has fewer rows than its line 2 says. Download it again, or correct that.")
     return replace(table, first=table.first._replace(line=rest[0].line), top=rest[1:])
 
 

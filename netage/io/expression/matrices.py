@@ -13,7 +13,8 @@ import pyarrow as pa
 from netage.arrays import Floats
 from netage.errors import InputError
 from netage.io import bulk
-from netage.io.cells import as_name, as_number, column_key, is_row_counter
+from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key, is_row_counter
+from netage.io.expression.platforms import GENE_HEADINGS
 from netage.io.tables import Table
 from netage.source import Source
 
@@ -26,6 +27,7 @@ _ABOUT_GENES = re.compile(
     r"start|end|.*length|width|chr(om(osome)?)?|strand|gi|(entrez|ncbi|ensembl)?(gene)?(id)?|description"
 )
 _LOOK_AHEAD = 50
+_DIGITS_OF_A_ROW = 5
 
 
 class Matrix(NamedTuple):
@@ -181,7 +183,21 @@ def _by_row(
     return list(zip(*labels, strict=True)), np.array(numbers)
 
 
+def _names_rows(heading: str) -> bool:
+    return column_key(heading) in GENE_HEADINGS or bool(NAMES_SAMPLES.fullmatch(column_key(heading)))
+
+
+def _are_row_numbers(names: Iterable[str]) -> bool:
+    """R and pandas keep them when rows are dropped or sorted. They would pass for Entrez numbers, which go higher."""
+    return all(name.isdecimal() and len(name) <= _DIGITS_OF_A_ROW for name in names)
+
+
 def _matrix(header: list[str], layout: _Layout, labels: list[Any], values: Floats, source: Source) -> Matrix:
+    naming = [place for place, column in enumerate(layout.text) if _names_rows(header[column])]
+    if naming and not header[layout.names] and _are_row_numbers(labels[0]):
+        names, *others = sorted(range(len(layout.text)), key=lambda place: place != naming[0])
+        labels = [labels[1 + place] for place in (names, *others)]
+        layout = layout._replace(names=layout.text[names], text=[layout.text[place] for place in others])
     index = pd.Index(list(labels[0]), name=header[layout.names])
     kept = [
         place for place, column in enumerate(layout.numbers) if header[column] or not np.isnan(values[:, place]).all()

@@ -38,6 +38,6 @@ def refuse_repeats(values: pd.DataFrame, ages: "pd.Series[float]", source: Sourc
         one, other = values.columns[chosen[[np.flatnonzero(shared)[row], np.nanargmin(mates[row])]]]
         raise InputError(
             f"{source}: {repeated.sum():,} samples, such as {one!r} and {other!r}, look like repeats of another of the "
-            "same age. Name the column of donors with --donor (donor= in Python); '--donor age' if each age is one "
+            "same age. Name the column of donors with --donor; '--donor age' if each age is one "
             "donor, or '--donor none' if the samples are independent after all."
         )

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from netage.arrays import Floats
 from netage.errors import InputError, examples
-from netage.io.cells import MISSING_NUMBERS, as_name, column_key, is_number
-from netage.io.expression.ages import is_age_heading, is_censored, is_unit_of_time, read_ages
-from netage.io.expression.sheets import PLACE, Sheet, rows_of
+from netage.io.cells import MISSING_NUMBERS, column_key, is_number
+from netage.io.expression.ages import is_age_heading, is_censored, is_unit_of_time, parse_age, read_ages
+from netage.io.expression.sheets import PLACE, Sheet, column_of, folded, rows_of
+from netage.io.expression.subsets import Condition, in_subset, subset_note
 from netage.source import Source, joined
 
 NO_DONORS = "none"
+_SAME_AGES = 0.99  # a correlation
 _DONOR = re.compile(
     r"(characteristics)?((donor|subject|individual|patient|participant|person)(id|no|number|identifier|name|code)?"
     r"|(mouse|rat|animal)(id|no|number))(ch1)?|subjid"
@@ -34,14 +37,16 @@ class Choices(NamedTuple):
     age_column: str | None
     age_range: tuple[float, float] | None
     drop_unknown_ages: bool
-    subset: Mapping[str, Any]
+    subset: Sequence[Condition]
     adjust: Sequence[str]
     donor: str | None
 
     @property
     def columns(self) -> list[str]:
         """Those that the options name."""
-        return [name for name in (self.age_column, self.donor, *self.subset, *self.adjust) if name]
+        return [
+            name for name in (self.age_column, self.donor, *(each.column for each in self.subset), *self.adjust) if name
+        ]
 
 
 class Samples(NamedTuple):
@@ -60,25 +65,25 @@ def describes_samples(heading: str) -> bool:
     return is_age_heading(heading) or bool(_DONOR.fullmatch(key)) or key in _ABOUT_SAMPLES
 
 
-def outside_subset(sheets: Sequence[Sheet], subset: Mapping[str, Any]) -> set[str]:
-    """Names that stand only in rows which the subset leaves out. A large matrix need not be read for them."""
-    names: set[str] = set()
-    for cells, source in sheets:
-        own = {name: value for name, value in subset.items() if column_key(name) in map(column_key, cells.columns)}
-        inside = _in_subset(cells, own, source)
-        naming = cells.loc[:, cells.nunique().to_numpy() == len(cells)]
-        names |= set(naming[~inside].to_numpy().ravel()) - set(naming[inside].to_numpy().ravel())
-    return {name for name in names if not is_number(name)}  # a number could be a gene's, in a table of samples × genes
+def choose_samples(
+    sheets: Sequence[Sheet], own: Sheet | None, names: "pd.Index[Any]", matrix: Source, choices: Choices
+) -> Samples:
+    """Join the sheets' rows for these samples, and keep those of the subset and the range of ages.
 
-
-def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Source, choices: Choices) -> Samples:
-    """Join the sheets' rows for these samples, and keep those of the subset and the range of ages."""
+    The expression file's `own` sheet adds the columns that the user's sheets lack.
+    """
     source = joined([sheet.source for sheet in sheets])
-    parts = [rows_of(sheet, names, matrix, lenient=choices.drop_unknown_ages) for sheet in sheets]
+    described = None if own is None else rows_of(own, names, matrix)[0].drop(columns=PLACE)
+    parts = [_rows_by_any_name(sheet, names, described, matrix, choices.drop_unknown_ages) for sheet in sheets]
     with_ages = next((rows for rows, _ in parts if any(map(is_age_heading, rows.columns))), parts[0][0])
     rows = pd.concat([rows.drop(columns=PLACE) for rows, _ in parts], axis=1, join="inner")
-    unlisted = len(names) - len(rows)
-    inside = _in_subset(rows, choices.subset, source)
+    if not len(rows):
+        raise InputError(f"{source}: no sample is in all of these. To list other samples, give them the same columns.")
+    notes = [] if described is None else _disagreement(rows, described.loc[rows.index], source, matrix)
+    if described is not None:
+        rows = pd.concat([rows, described.loc[rows.index, _lacking(rows, described)]], axis=1)
+    unlisted, inside = len(names) - len(rows), in_subset(rows, choices.subset, source)
+    notes += subset_note(rows, choices.subset, source)
     rows, places = rows[inside], with_ages[PLACE][rows.index][inside]
     dropped = {"listed samples with no expression": parts[0][1], "samples outside the subset": int((~inside).sum())}
 
@@ -89,15 +94,16 @@ def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Sour
                 f"{text} {unit}".strip() if text[-1:].isdecimal() else text
                 for text, unit in zip(texts, units, strict=True)
             ]
-    ages, notes = read_ages(texts, headings, places.tolist())
+    ages, on_ages = read_ages(texts, headings, places.tolist())
     known, (low, high) = ~np.isnan(ages), choices.age_range or (-math.inf, math.inf)
     if not choices.drop_unknown_ages:
         for row in np.flatnonzero(~known)[:1].tolist():
             kind = "is censored" if is_censored(texts[row]) else "cannot be read"
+            kind = "looks like a slip, or a code for a gap" if is_number(texts[row]) else kind
             problem = f"has the age {texts[row]!r}, which {kind}" if texts[row] else "has no age"
             raise InputError(
                 f"{places.iloc[row]}: sample {rows.index[row]!r} {problem} ({(~known).sum():,} such in all). Give "
-                "each a number, or leave them out with --drop-unknown-ages (drop_unknown_ages=True)."
+                "each a number, or leave them out with --drop-unknown-ages."
             )
     kept = (np.array(ages) >= low) & (np.array(ages) <= high)
     dropped |= {
@@ -113,48 +119,55 @@ def choose_samples(sheets: Sequence[Sheet], names: "pd.Index[Any]", matrix: Sour
     if (donors := _donors(rows, choices.donor, source)) is not None:
         table["donor"] = _complete(donors, places, "donor").tolist()
         _check_followed(table, source)
-    covariates = {name: _complete(_column(rows, name, source), places, name) for name in choices.adjust}
-    if choices.subset:
-        wanted = (f"{name} is {' or '.join(_values(given))}" for name, given in choices.subset.items())
-        notes.append(f"Only samples whose {' and '.join(wanted)} were used.")
-    notes += _check_one_kind(rows, [*covariates.values()], source)
+    covariates = {name: _complete(column_of(rows, name, source), places, name) for name in choices.adjust}
+    notes = on_ages + notes + _check_one_kind(rows, [*covariates.values()], source)
     return Samples(table, pd.DataFrame(covariates, table.index), dropped, notes, source)
 
 
-def _column(rows: pd.DataFrame, name: str, source: Source) -> "pd.Series[str]":
-    keys = [column_key(heading) for heading in rows.columns]
-    if not column_key(name) or column_key(name) not in keys:
-        raise InputError(f"{source}: has no column {name!r}. Choose from {examples(filter(None, rows.columns), 30)}.")
-    return rows.iloc[:, keys.index(column_key(name))]
+def _rows_by_any_name(
+    sheet: Sheet, names: "pd.Index[Any]", described: pd.DataFrame | None, matrix: Source, lenient: bool
+) -> tuple[pd.DataFrame, int]:
+    """A sheet may list GEO's samples by their titles."""
+    if described is None or "title" not in described or sheet.count_listed(names):
+        return rows_of(sheet, names, matrix, lenient=lenient)
+    titles = pd.Index(described["title"])
+    rows, unused = rows_of(
+        sheet, titles if titles.is_unique and sheet.count_listed(titles) else names, matrix, lenient=lenient
+    )
+    return rows.rename(index=dict(zip(titles, names, strict=True))), unused
 
 
-def _values(given: Any) -> list[str]:
-    return sorted(map(as_name, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+def _lacking(rows: pd.DataFrame, described: pd.DataFrame) -> list[bool]:
+    """Which columns of `described` say what no column of `rows` does."""
+
+    def role(heading: str) -> str:
+        return "age" if is_age_heading(heading) else "donor" if _DONOR.fullmatch(key := column_key(heading)) else key
+
+    return [role(heading) not in set(map(role, rows.columns)) for heading in described.columns]
 
 
-def _in_subset(rows: pd.DataFrame, subset: Mapping[str, Any], source: Source) -> Any:
-    inside = np.ones(len(rows), bool)
-    for name, given in subset.items():
-        cells, values = _column(rows, name, source), _values(given)
-        for value in values:
-            if value.casefold() not in set(cells.str.casefold()):
-                raise InputError(f"{source}: no sample has {name} = {value!r}. It has {examples(cells.unique(), 12)}.")
-        inside &= cells.str.casefold().isin([value.casefold() for value in values]).to_numpy()
-    if subset and not inside.any():
-        raise InputError(f"{source}: no sample meets every part of the subset. Widen it.")
-    return inside
+def _disagreement(rows: pd.DataFrame, described: pd.DataFrame, source: Source, matrix: Source) -> list[str]:
+    ours, theirs = (_stated_ages(each) for each in (rows, described))
+    count = int((np.abs(ours[:, :1] - theirs[:, :1]) >= 1).sum()) if ours.size and theirs.size else 0
+    return [f"{source} and {matrix} give {count:,} samples different ages. The sheet's were used."] * bool(count)
+
+
+def _stated_ages(rows: pd.DataFrame) -> Floats:
+    """Samples × columns of ages, each in its own unit."""
+    columns = [cells for heading, cells in rows.items() if is_age_heading(str(heading))]
+    return np.array([[age.number if age else math.nan for age in map(parse_age, cells)] for cells in columns]).T
 
 
 def _age_cells(rows: pd.DataFrame, name: str | None, source: Source) -> tuple[list[str], list[str]]:
     """Each sample's age, and the heading above it. GEO has a column for each unit that a series uses."""
     if name is not None:
-        cells = _column(rows, name, source)
+        cells = column_of(rows, name, source)
         return cells.tolist(), [str(cells.name)] * len(rows)
     keys = [column_key(heading) for heading in rows.columns]
     found = [column for column, heading in enumerate(rows.columns) if is_age_heading(heading)]
     found = [column for column, again in zip(found, rows.iloc[:, found].T.duplicated(), strict=True) if not again]
     found = found or [column for column in range(len(keys)) if rows.iloc[:, column].str.match(r"(?i)age\b.*:").all()]
-    if keys.count("age") == 1 and rows.iloc[:, keys.index("age")].ne("").all():
+    if keys.count("age") == 1 and rows.iloc[:, keys.index("age")].ne("").all() and _agree(rows.iloc[:, found]):
         found = [keys.index("age")]
     filled = rows.iloc[:, found].ne("").to_numpy()
     if not found or (filled.sum(axis=1) > 1).any():
@@ -166,20 +179,26 @@ def _age_cells(rows: pd.DataFrame, name: str | None, source: Source) -> tuple[li
     return rows.to_numpy()[np.arange(len(rows)), columns].tolist(), rows.columns[columns].tolist()
 
 
+def _agree(columns: pd.DataFrame) -> bool:
+    """Whether they are the same ages but for unit and rounding, wherever they have one."""
+    ages = pd.DataFrame(_stated_ages(columns))
+    return not (ages.corr() < _SAME_AGES).any(axis=None)
+
+
 def _donors(rows: pd.DataFrame, name: str | None, source: Source) -> "pd.Series[str] | None":
     if name is not None:
         is_none = column_key(name) == NO_DONORS and NO_DONORS not in map(column_key, rows.columns)
-        return None if is_none else _column(rows, name, source)
+        return None if is_none else column_of(rows, name, source)
     found = [column for column, heading in enumerate(rows.columns) if _DONOR.fullmatch(column_key(heading))]
     return rows.iloc[:, found[0]] if found else None
 
 
 def _complete(cells: "pd.Series[str]", places: "pd.Series[str]", role: str) -> "pd.Series[str]":
-    """The column, provided that it has no gap. Values that differ only in case are one."""
-    folded = cells.str.casefold()
-    for sample in cells.index[folded.isin([*MISSING_NUMBERS, "-", "?", *["unknown"] * (role == "donor")])][:1]:
+    """The column, provided that it has no gap. Values that `folded` makes alike are one."""
+    alike = folded(cells)
+    for sample in cells.index[alike.isin([*MISSING_NUMBERS, "-", "?", *["unknown"] * (role == "donor")])][:1]:
         raise InputError(f"{places[sample]}: sample {sample!r} has no {role}. Fill it in, or leave that sample out.")
-    return cells.groupby(folded).transform("first")
+    return cells.groupby(alike).transform("first")
 
 
 def _check_followed(table: pd.DataFrame, source: Source) -> None:

@@ -11,7 +11,7 @@ from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key, is_ro
 from netage.io.expression.ages import is_age_heading
 from netage.io.files import File, FilePath
 from netage.io.layout import read_table
-from netage.source import Source
+from netage.source import Source, joined
 
 SamplesLike: TypeAlias = "FilePath | Sequence[FilePath] | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
 
@@ -52,6 +52,34 @@ class Sheet(NamedTuple):
     def _matches(self, names: Iterable[str]) -> list[int]:
         wanted = set(map(_loosely, names))
         return [len(wanted.intersection(map(_loosely, set(cells)))) for _, cells in self.cells.items()]
+
+
+def column_of(rows: pd.DataFrame, name: str, source: Source) -> "pd.Series[str]":
+    """The column that a user has named."""
+    keys = [column_key(heading) for heading in rows.columns]
+    if not column_key(name) or column_key(name) not in keys:
+        raise InputError(f"{source}: has no column {name!r}. Choose from {examples(filter(None, rows.columns), 30)}.")
+    return rows.iloc[:, keys.index(column_key(name))]
+
+
+def folded(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Without letter case, and in a column of sexes with F and M written out."""
+    lower = cells.str.casefold()
+    return lower.replace({"f": "female", "m": "male"}) if column_key(cells.name) in ("sex", "gender") else lower
+
+
+def stacked(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """Sheets of the same columns list further samples, and become one."""
+    alike: dict[tuple[str, ...], list[Sheet]] = {}
+    for sheet in sheets:
+        alike.setdefault(tuple(map(column_key, sheet.cells.columns)), []).append(sheet)
+    return [parts[0] if len(parts) == 1 else _one_of(parts) for parts in alike.values()]
+
+
+def _one_of(sheets: list[Sheet]) -> Sheet:
+    headings = sheets[0].cells.columns
+    parts = [cells.set_axis(headings, axis=1).add_suffix(f" of {source}", axis=0) for cells, source in sheets]
+    return Sheet(pd.concat(parts), joined([sheet.source for sheet in sheets]))
 
 
 def _loosely(name: str) -> str:
@@ -96,7 +124,8 @@ def read_sheet(file: File) -> Sheet:
     above = next(
         (row for row, names in enumerate(top) if any(is_age_heading(name) and ":" not in name for name in names)), 0
     )
-    above *= any(NAMES_SAMPLES.fullmatch(column_key(name)) for name in top[above])
+    fuller = sum(map(bool, top[above])) > sum(map(bool, top[0]))
+    above *= fuller or any(NAMES_SAMPLES.fullmatch(column_key(name)) for name in top[above])
     return _tidy(cells.iloc[above + 1 :].set_axis(top[above], axis=1), table.source)
 
 
@@ -117,9 +146,10 @@ def rows_of(sheet: Sheet, names: "pd.Index[Any]", matrix: Source, *, lenient: bo
     if lenient and len(absent) < len(names):
         names, wanted = names[wanted.isin(listed)], wanted[wanted.isin(listed)]
     elif len(absent):
+        remedy = "Add them, or give --drop-unknown-ages" if len(absent) < len(names) else "Name them alike in both"
         raise InputError(
             f"{sheet.source}: gives no age for {len(absent)} of the {len(names)} samples in {matrix}: "
-            f"{examples(absent)} (it lists {examples(sheet.sample_names(names))}). Add them, or --drop-unknown-ages."
+            f"{examples(absent)} (it lists {examples(sheet.sample_names(names))}). {remedy}."
         )
     used = listed.isin(wanted).to_numpy()
     rows, listed = sheet.cells[used], listed[used]

@@ -12,6 +12,7 @@ from netage.errors import InputError
 from netage.io.files import File
 
 TABLE_MARK = re.compile(r'"?!(\w+?)_table_(begin|end)', re.IGNORECASE)
+_EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}  # later releases always are
 
 
 @dataclass
@@ -48,13 +49,15 @@ def _table(lines: Iterator[str], entity: Entity, file: File) -> pd.DataFrame:
         rows.append(line)
     else:
         raise cut_short(file)
+    if len(rows) > 1 and rows[1].rstrip().count("\t") > rows[0].count("\t"):  # pandas would drop the surplus
+        raise InputError(f"{file.source}: the table of {entity.name} has more cells than headings. Download it again.")
     options = {"sep": "\t", "quoting": csv.QUOTE_NONE, "index_col": False}
     # A sample's numbers are parsed here, which is several times faster than from text afterwards.
     text = {
         "dtype": {0: object},
         "keep_default_na": False,
         "na_values": {1: ["", "null", "NA"]},
-        "float_precision": "round_trip",
+        **_EXACT,
     }
     try:
         table: pd.DataFrame = pd.read_csv(

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError
-from netage.io.cells import as_name, column_key, words
+from netage.io.cells import as_name, column_key, with_labels, words
 from netage.io.files import FilePath
 from netage.io.identifiers import IdentifiersLike, read_identifiers
 from netage.io.networks.edge_columns import Columns, gene_columns
@@ -20,6 +20,7 @@ from netage.source import Source
 
 # A Network, a path, a DataFrame of edges, pairs of names, a networkx or igraph graph; or a list of paths or Networks.
 GraphLike: TypeAlias = Any
+_MOST_CELLS = 3  # of an edge: its ends, and networkx's key or data
 
 
 def read_network(
@@ -38,7 +39,8 @@ def read_network(
     Args:
         source: A file of BioGRID, PSI-MITAB, STRING, HINT, HPRD, SIF or GraphML, or any table with one interaction
             a row. A list of files is merged; STRING's info file and HotNet2's index go in that list too. Or a
-            DataFrame, pairs of names, or a networkx or igraph graph. Directions are ignored.
+            DataFrame, pairs of names, or a networkx or igraph graph. Directions and weights are ignored, and names
+            become text, so the node 7157 is the gene ``"7157"``.
         columns: The two columns of a plain table that hold the genes, by name or by position from 0, where
             netage would choose others. It prefers gene symbols.
         species: A name such as ``"mouse"``, or an NCBI taxonomy number. By default, the one with the most rows.
@@ -94,8 +96,9 @@ def _from_object(source: GraphLike, columns: Columns) -> Network:
             raise InputError(
                 f"{origin}: has BioGRID's genetic interactions too. Give the file, or keep the physical rows."
             )
-        first, second = gene_columns(list(source.columns), source, columns, origin)
-        return Network.from_ends(source.iloc[:, first], source.iloc[:, second], origin)
+        table = with_labels(source)
+        first, second = gene_columns(list(table.columns), table, columns, origin)
+        return Network.from_ends(table.iloc[:, first], table.iloc[:, second], origin)
     if hasattr(source, "get_edgelist"):
         labels = source.vs["name"] if "name" in source.vs.attributes() else range(source.vcount())
         edges = ((labels[u], labels[v]) for u, v in source.get_edgelist())
@@ -105,9 +108,14 @@ def _from_object(source: GraphLike, columns: Columns) -> Network:
     return _from_pairs(source, Source("the list of edges"), ())
 
 
+def _ends(edge: Any) -> Any:
+    """A name would be unpacked into its letters, and a row of a matrix into its cells."""
+    return () if isinstance(edge, str) or len(edge) > _MOST_CELLS else edge
+
+
 def _from_pairs(edges: Iterable[Any], source: Source, nodes: Iterable[Any]) -> Network:
     try:
-        pairs = [(first, second) for first, second in edges]
+        pairs = [(first, second) for first, second, *_ in map(_ends, edges)]
     except (TypeError, ValueError):
         raise InputError(
             "A network must be a file, a DataFrame of edges, pairs of genes, or a networkx or igraph graph."

@@ -15,7 +15,8 @@ from netage.source import Source
 Columns: TypeAlias = Sequence[str | int] | None
 
 SCORE_COLUMNS = ("combined_score", "score", "confidence", "weight")
-_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"))
+_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"), ("u", "v"), ("x", "y"))
+_ROW_NUMBERS = ("index", "level0", "unnamed0")  # as pandas heads them
 _NAMES_A_GENE = re.compile(r"gene|prot|node|symbol|interactor|name|vertex|entrez|ensembl|^id|id$|^v?$")
 
 
@@ -34,7 +35,7 @@ def gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source
     if named:
         return next((pair for pair in named if "symbol" in column_key(header[pair[0]])), named[0])
     # The two ends of an edge are drawn from the same many genes, unlike scores, row numbers or kinds of evidence.
-    candidates = [column for column in range(min(len(header), 20)) if as_name(header[column])]
+    candidates = [column for column in range(min(len(header), 20)) if not _numbers_rows(header[column])]
     contents = {column: set(body.iloc[:, column]) - set(MISSING_NAMES) for column in candidates}
     texts = [column for column in candidates if not _all_numbers(body.iloc[:, column])]
     pairs = [*combinations(texts, 2), *combinations(candidates[:2], 2)]
@@ -50,8 +51,12 @@ def gene_columns(header: list[Any], body: pd.DataFrame, columns: Columns, source
         return 0, 1
     raise InputError(
         f"{source}: cannot tell which of the columns {examples(header, 6)} hold the two genes. "
-        "Call them gene_a and gene_b, or choose them with --network-columns (columns= in Python)."
+        "Call them gene_a and gene_b, or choose them with --network-columns."
     )
+
+
+def _numbers_rows(heading: Any) -> bool:
+    return not as_name(heading) or column_key(heading) in _ROW_NUMBERS
 
 
 def score_column(header: list[Any], body: pd.DataFrame, ends: list[int]) -> int | None:

@@ -58,7 +58,8 @@ def sif(file: File, _filters: Filters) -> Interactions | None:
 def cytoscape_edges(table: Table, _filters: Filters) -> Interactions | None:
     """Cytoscape's edge table names each edge ``A (relation) B``, and has no columns for its ends."""
     place = table.place("sharedname", "name")
-    if place is None or not table.top or not all(_EDGE_NAME.fullmatch(row.cells[place].strip()) for row in table.top):
+    named = [] if place is None else ["".join(row.cells[place : place + 1]).strip() for row in table.top]
+    if place is None or not named or not all(map(_EDGE_NAME.fullmatch, named)):
         return None
     names = table.columns([place])[0]
     a, relation, b = (each_distinct(partial(_EDGE_NAME.sub, rf"\{part}"), names) for part in (1, 2, 3))
@@ -83,7 +84,7 @@ def graphml(file: File, filters: Filters) -> Interactions | None:
 
         try:
             graph = nx.parse_graphml(stream.read(), force_multigraph=True)
-        except (ParseError, nx.NetworkXError, KeyError, ValueError) as error:
+        except (ParseError, nx.NetworkXError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{file.source}: is cut short, or not valid GraphML ({error}). Save it again.") from None
     attributes = (nx.get_node_attributes(graph, name) for name in _NAMES)
     names = next((found for found in attributes if 2 * len(found) > len(graph)), {node: node for node in graph})

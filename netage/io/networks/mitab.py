@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from netage.errors import InputError
 from netage.io.cells import Cells, each_distinct
 from netage.io.networks.interactions import Filters, Interactions, first_named, holds, pair
 from netage.io.species import species_in
@@ -35,6 +36,8 @@ def mitab(table: Table, filters: Filters) -> Interactions | None:
     ]
     if not any(telling):
         return None
+    if len(table.first.cells) < _WIDTH_OF_2_5:
+        raise InputError(f"{table.source}, line {table.first.line}: has too few cells for MITAB. Download it again.")
     present = {name: place for name, place in _COLUMNS.items() if place < len(table.first.cells)}
     if filters.min_score is None:
         del present["score"]
