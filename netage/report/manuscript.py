@@ -31,7 +31,7 @@ def _study(result: Result) -> Iterator[str]:
     libraries = listed(f"{name} {versions[name]}" for name in ("numpy", "scipy", "pandas", "numba"))
     yield (
         f"Age-specific subnetworks were inferred with netage {versions['netage']} (Python {versions['python']}; "
-        f"{libraries}), following Newaz and Milenković."
+        f"{libraries}), following Newaz and Milenković (2018)."
     )
     yield f"The largest connected component of the network had {counts['genes']:,} genes and {counts['edges']:,} edges."
     ages, donors = study.samples["age"], study.samples.get("donor")
