@@ -38,7 +38,9 @@ ELSEWHERE = re.compile(r"--scheduler|--keys")
 
 def steps(page):
     """In a table or a sentence, only a command that is whole counts."""
-    for language, block, inline in re.findall(r"(?s)```(\w+)\n(.*?)```|`(netage (?:fetch|run --\w+) (?!FILE|DIR)\w[^`]*)`", page):
+    for language, block, inline in re.findall(
+        r"(?s)```(\w+)\n(.*?)```|`(netage (?:fetch|run --\w+) (?!FILE|DIR)\w[^`]*)`", page
+    ):
         if language == "sh" or inline:
             yield from (("sh", line) for line in (block.replace("\\\n", "") or inline).splitlines())
         elif language == "python" and not block.startswith("# "):

@@ -28,6 +28,7 @@ _REPORT_MARK = re.compile(rb"<!DOCTYPE html>\s+<!-- netage-report (\w+) (\w+) --
 _WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
 _PIECES = "pieces-"
+_FULL = "Free some space, or choose another folder."
 _KEPT = " The finished pieces are kept, and the same command goes on from them."
 # What a desktop, a workflow manager or a redirection puts in a folder before a run begins.
 _LITTER = re.compile(r"\..*|Thumbs\.db|desktop\.ini|.*\.(log|out|err)")
@@ -87,10 +88,8 @@ def _writing(folder: Path, comfort: str = "") -> Iterator[None]:
     except Timeout:
         raise Busy(f"{folder}: another run is writing here. Wait, or choose another folder.") from None
     except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be written ({error.strerror or error}). Free some space, or choose another folder."
-            + comfort
-        ) from None
+        remedy = "Choose another folder." if isinstance(error, PermissionError) else f"{_FULL}{comfort}"
+        raise InputError(f"{folder}: cannot be written ({error.strerror or error}). {remedy}") from None
 
 
 @contextmanager
