@@ -56,7 +56,7 @@ def write_inputs(made, random):
     made.expression.values.round(4).to_csv("expression.tsv", sep="\t")
     made.expression.samples.to_csv("samples.tsv", sep="\t")
     Path("known.txt").write_text("\n".join(made.truth))
-    sizes = np.minimum(random.pareto(1, int(TERMS * len(genes) / GENES)) * 8 + 3, 500).astype(int)
+    sizes = np.minimum(random.pareto(1, TERMS) * 8 + 3, 500).astype(int)
     rows = ([f"T{term}", "", *genes[random.integers(len(genes), size=size)]] for term, size in enumerate(sizes))
     Path("terms.gmt").write_text("".join("\t".join(row) + "\n" for row in rows))
     pd.DataFrame({"symbol": genes, "entrez": np.arange(len(genes)) + 1}).to_csv("ids.tsv", sep="\t", index=False)
@@ -171,7 +171,10 @@ def disease(clock, people, snps):
 
 
 def frailty(clock, animals):
-    table, who = clock(cohort.simulate_frailty, animals=animals, force=-0.01, seed=7), {"subject": "uid", "age": "age"}
+    table, who = (
+        clock(cohort.simulate_frailty, animals=animals, force=-0.01, uneven=False, seed=7),
+        {"subject": "uid", "age": "age"},
+    )
     table.to_csv("mice.csv", index=False)
     model = clock(cohort.fit_frailty, table, **who, features=table.filter(regex=r"^f\d").columns, remaining="remaining")
     score = clock(model.score, table)

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, optimize, special, stats
+from statsmodels.duration.hazard_regression import PHReg
 
 import netage
 from netage import cohort
+from netage.cohort.cox import PartialLikelihood, cox_fit
 from netage.cohort.gompertz import posterior, sampling
 from netage.cohort.gompertz.hazard import cumulative_hazard, median_remaining, moments
-from netage.cohort.survival import FollowUp, cox_fit
+from netage.cohort.survival import FollowUp
 
 MODEL = {"time": "time", "event": "dead", "alpha": ["age", "crp"], "beta": "phosphate"}
 RATES = st.one_of(st.floats(-0.5, 0.5), st.floats(-1e-9, 1e-9))
@@ -230,3 +232,15 @@ def test_cox_regression_with_entry_and_ties_maximises_the_partial_likelihood(tab
         lambda slope: np.sum(np.log(at_risk @ np.exp(slope * age)) - slope * age[event == 1])
     )
     assert cox_fit(age[None], FollowUp(entry, time, event))[0] == pytest.approx([best.x], abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_partial_likelihood_equals_statsmodels(seed):
+    random = np.random.default_rng(seed)
+    terms, slopes, event = random.normal(3, 1, (3, 200)), random.normal(size=3), random.integers(2, size=200) * 1.0
+    entry = (random.integers(10, size=200) + 0.5) * (seed % 2)
+    time = np.ceil(entry) + random.integers(1, 12, size=200)
+    wanted = PHReg(time, terms.T, event, entry=entry if seed % 2 else None)
+    found = PartialLikelihood(terms, FollowUp(entry, time, event)).at(slopes)
+    for own, theirs in zip(found, (wanted.loglike(slopes), wanted.score(slopes), -wanted.hessian(slopes)), strict=True):
+        np.testing.assert_allclose(own, theirs, rtol=1e-8)

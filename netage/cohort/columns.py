@@ -5,6 +5,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -99,10 +100,10 @@ def interpret(
     codes, distinct = pd.factorize(column)
     gaps = {code.casefold() for code in missing}
     cells = ["" if is_gap(cell) or cell.casefold() in gaps else cell for cell in map(as_name, distinct)]
-    parsed = [as_number(cell) for cell in cells]
+    parsed = list(takewhile(lambda number: number is not None, map(as_number, cells)))
     commas = [cell for cell in cells if "," in cell]
     unclear = commas and (any("." in cell for cell in cells) or not (decimal_comma or decimal_mark(commas)))
-    if None not in parsed and not unclear:
+    if len(parsed) == len(cells) and not unclear:
         return interpret(pd.Series(np.array([*parsed, np.nan])[codes]), missing=missing)
     merged, kept = pd.factorize(np.array([cell or None for cell in cells], object))
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(kept, dtype=object))

@@ -1,4 +1,4 @@
-"""What the survival models share: follow-up with delayed entry, Kaplan–Meier, Cox regression and concordance."""
+"""What the survival models share: follow-up with delayed entry, Kaplan–Meier and concordance."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -7,16 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import optimize
 
 from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns, outcomes
 from netage.cohort.columns import problem, refuse_rows
-from netage.cohort.errors import ConvergenceError
 from netage.errors import InputError
 from netage.jit import kernel
-
-_FAINT = 1e-4
 
 
 class FollowUp(NamedTuple):
@@ -118,33 +114,6 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, *, entry: ArrayLike | None =
         found = SurvfuncRight(whole.time[kept], whole.event[kept], entry=starts[kept])
     table = {"at_risk": found.n_risk, "events": found.n_events, "survival": found.surv_prob, "se": found.surv_prob_se}
     return pd.DataFrame(table, pd.Index(found.surv_times, name="time"))
-
-
-def cox_model(terms: Floats, follow_up: FollowUp) -> Any:
-    """The partial likelihood of terms × people, with Breslow's rule for ties."""
-    from statsmodels.duration.hazard_regression import PHReg
-
-    entry, time, event = follow_up
-    # statsmodels counts people as at risk at their very time of entry.
-    return PHReg(time, terms.T, event, entry=np.nextafter(entry, time) if entry.any() else None, hasconst=False)
-
-
-def cox_fit(terms: Floats, follow_up: FollowUp) -> tuple[Floats, Floats]:
-    """The coefficients that maximise it, and their standard errors."""
-    model = cox_model(terms, follow_up)
-    # Its own plain Newton steps overshoot for a rare, strong exposure. The faint prior keeps every slope finite.
-    minimize: Any = optimize.minimize
-    found = minimize(
-        lambda slopes: _FAINT * slopes @ slopes / 2 - model.loglike(slopes),
-        np.zeros(len(terms)),
-        jac=lambda slopes: _FAINT * slopes - model.score(slopes),
-        hess=lambda slopes: _FAINT * np.eye(len(terms)) - model.hessian(slopes),
-        method="trust-exact",
-        options={"max_trust_radius": 2, "gtol": 1e-6},
-    )
-    if not np.abs(found.jac).max() < 1e-3 * max(1, follow_up.event.sum() ** 0.5):
-        raise ConvergenceError("Cox regression did not converge. Look for extreme values among the predictors.")
-    return np.asarray(found.x), np.sqrt(np.linalg.inv(found.hess).diagonal())
 
 
 def concordance(time: ArrayLike, event: ArrayLike, risk: ArrayLike, *, entry: ArrayLike | None = None) -> float:

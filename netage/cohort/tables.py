@@ -54,8 +54,6 @@ def read_with_copies(
         frame, comma = _from_text(_below_headings(file), is_copied)
     if frame.empty:
         raise InputError(f"{file.source}: has no rows below its header. Check that it was saved whole.")
-    frame.attrs = {SOURCE: file.source.name}
-    find_all(frame, filter(None, (code.rpartition("=")[0] for code in _as_codes(missing))))
     codes = [*_as_codes(missing), *inherited]
     table = pd.concat([_without(codes, column, comma) for _, column in frame.items()], axis=1)
     filled = table.notna().any(axis=1).to_numpy()
@@ -64,6 +62,7 @@ def read_with_copies(
         if column_key(last := column.iloc[-1]) in _TOTALS and (column == last).sum() == 1:
             raise InputError(f"{file.source}: its last row has {last!r} under {name!r}, so it is nobody's. Delete it.")
     table.attrs = {SOURCE: file.source.name, "sha256": file.source.sha256, "missing": codes}
+    find_all(table, filter(None, (code.rpartition("=")[0] for code in _as_codes(missing))))
     copies = frame.loc[filled, [is_copied(column_key(name)) for name in frame.columns]].reset_index(drop=True)
     copies = copies.astype(object).map(as_name)
     return table, copies.mask(copies == "")
@@ -122,7 +121,7 @@ def _from_text(table: Table, is_copied: Callable[[str], bool]) -> tuple[pd.DataF
     if 2 * sum(map(is_number, names)) > len(names):
         raise InputError(f"{table.source}, line {table.first.line}: has numbers. Add a row that names the columns.")
     named = [place for place, name in enumerate(names) if name]
-    top = {place: [row.cells[place].strip() for row in table.top if place < len(row.cells)] for place in named}
+    top = {place: {row.cells[place].strip() for row in table.top if place < len(row.cells)} for place in named}
     marks = {place: decimal_mark(cells) for place, cells in top.items()}
     comma = "," in marks.values() or (table.separator == ";" and "." not in marks.values())
     if "," in marks.values() and (dotted := [names[place] for place in named if marks[place] == "thousands?"]):

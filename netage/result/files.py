@@ -11,11 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from netage.errors import InputError
 
 DAMAGED = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
 _BINARY = (".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav")
+_ARROW = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _COMPRESSION = 1  # higher levels take several times as long, for files a tenth smaller
 
 
@@ -53,10 +56,12 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def read_table(path: Path, types: Mapping[str, type]) -> pd.DataFrame:
-    # Read as text, a gene called NA stays one, and Python's float() gives back every digit that was written.
-    table = pd.read_csv(path, sep="\t", dtype=object, na_filter=False)
-    flags = {name: table[name] == "True" for name, kind in types.items() if kind is bool}
-    return table.assign(**flags).astype({name: types.get(name, str) for name in table.columns})
+    """Any other column is text, so that a gene called NA stays one."""
+    kinds = {name: types.get(name, str) for name in pd.read_csv(path, sep="\t", nrows=0).columns}
+    parsing = csv.ParseOptions(delimiter="\t", newlines_in_values=True, ignore_empty_lines=False)
+    converting = csv.ConvertOptions(column_types={name: _ARROW[kind] for name, kind in kinds.items()}, null_values=[])
+    table: pd.DataFrame = csv.read_csv(path, parse_options=parsing, convert_options=converting).to_pandas()
+    return table.astype(kinds)
 
 
 def write_arrays(arrays: Mapping[str, Any], path: Path) -> None:

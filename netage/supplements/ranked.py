@@ -112,7 +112,7 @@ def _prerank(ranking: "pd.Series[float]", terms: Mapping[int, Iterable[int]], se
     import gseapy
 
     # Parting the ties, by too little to matter, keeps gseapy from ordering them itself or warning of them.
-    scores = pd.Series(ranking.to_numpy() + np.linspace(1e-11, 0, len(ranking))).rename("G{}".format)
+    scores = pd.Series(ranking.to_numpy() + 1e-15 * np.arange(len(ranking))[::-1]).rename("G{}".format)
     sets = {f"T{term}": [f"G{place}" for place in places] for term, places in terms.items()}
     options = {"min_size": 1, "max_size": len(scores), "method": "multilevel", "threads": 1, "no_plot": True}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of its use of pandas

@@ -14,10 +14,10 @@ from netage.cohort.clocks.images import describe_images, image_paths
 from netage.cohort.clocks.metabolomic import log_moments, metaboage
 from netage.cohort.clocks.nightingale import headings, metabolites
 from netage.cohort.covariates import MAX_LEVELS
+from netage.cohort.cox import PartialLikelihood, RiskSets
 from netage.cohort.federated.disclosure import Refusal
 from netage.cohort.federated.holdings import Holdings, Spec
-from netage.cohort.risk.hazards import RiskSets
-from netage.cohort.survival import FollowUp, cox_model
+from netage.cohort.survival import FollowUp
 from netage.extras import require
 from netage.seeds import generator
 
@@ -181,12 +181,9 @@ def _survival(
 def cox_derivatives(held: Holdings, slopes: Floats, **model: Any) -> Reply:
     """The partial log-likelihood, with Breslow's rule for ties, and its first two derivatives."""
     values, follow_up = _survival(held, slopes=slopes, **model)
-    found = cox_model((values - values.mean(axis=0)).T, follow_up)
-    derivatives = {
-        "value": found.loglike(slopes),
-        "gradient": found.score(slopes),
-        "information": -found.hessian(slopes),
-    }
+    derivatives = dict(
+        zip(("value", "gradient", "information"), PartialLikelihood(values.T, follow_up).at(slopes), strict=True)
+    )
     return derivatives | {"rows": len(values), "events": int(follow_up.event.sum())}
 
 

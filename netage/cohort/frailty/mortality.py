@@ -11,11 +11,12 @@ from netage.arrays import Floats
 from netage.cohort import columns, outcomes
 from netage.cohort.columns import Names, problem
 from netage.cohort.covariates import Columns
+from netage.cohort.cox import cox_fit
 from netage.cohort.frailty.dynamics import bands
 from netage.cohort.frailty.visits import Score, Visits, groups_of, scores_in, usual_sex
 from netage.cohort.gompertz.fit import fit_gompertz
 from netage.cohort.learning import split
-from netage.cohort.survival import FollowUp, concordance, cox_fit, kaplan_meier
+from netage.cohort.survival import FollowUp, concordance, kaplan_meier
 from netage.cohort.tables import TableLike, as_table
 
 STRATA = {"sex": str, "age": float, "rows": int, "deaths": int}

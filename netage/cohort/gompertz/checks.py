@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from netage.arrays import Bools, Floats
+from netage.cohort.cox import cox_fit
 from netage.cohort.gompertz.fit import GompertzFit, fit_rows
 from netage.cohort.gompertz.hazard import cumulative_hazard
 from netage.cohort.gompertz.selection import select
 from netage.cohort.learning import in_folds, split
 from netage.cohort.markers import Roles
 from netage.cohort.people import People
-from netage.cohort.survival import FollowUp, concordance, cox_fit, kaplan_meier
+from netage.cohort.survival import FollowUp, concordance, kaplan_meier
 
 VALIDATION = {"fold": int, "rows": int, "events": int, "gompertz": float, "cox": float, "adjusted_only": float}
 _GROUPS, _TIMES = 4, 50

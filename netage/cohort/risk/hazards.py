@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netage.arrays import Floats, Ints
+from netage.arrays import Floats
 from netage.cohort import columns
 from netage.cohort.columns import problem, refuse_rows
+from netage.cohort.cox import RiskSets
 from netage.cohort.risk.causes import COMPETING, DISEASE
 from netage.cohort.stored import Array
 from netage.cohort.survival import FollowUp
@@ -92,31 +93,6 @@ def _risks(
                 risks[person] += leaving * disease / (disease + competing)
                 free -= leaving
     return risks
-
-
-class RiskSets:
-    """Who is at risk at each moment of an event. Those who enter at 0 are at risk at 0."""
-
-    def __init__(self, follow_up: FollowUp) -> None:
-        entry, time, self._cause = follow_up
-        self.times = np.unique(time[self._cause > 0])
-        self._since: Ints = np.searchsorted(self.times, np.where(entry > 0, entry, -1), side="right")
-        self._until: Ints = np.searchsorted(self.times, time, side="right")
-
-    def total(self, weights: Floats) -> Floats:
-        """Of those at risk, at each moment."""
-        leaving, entering = (np.bincount(each, weights, len(self.times) + 1) for each in (self._until, self._since))
-        return np.cumsum((leaving - entering)[::-1])[::-1][1:]
-
-    def jumps(self, cause: int, relative: Floats) -> Floats:
-        """Breslow's estimate of the baseline hazard."""
-        events = np.bincount(self._until, self._cause == cause, len(self.times) + 1)[1:]
-        return np.asarray(events / np.maximum(self.total(relative), 1e-300))
-
-    def exposure(self, jumps: Floats) -> Floats:
-        """The hazard that each person lived through."""
-        summed = np.append(0, np.cumsum(jumps))
-        return np.asarray(summed[self._until] - summed[self._since])
 
 
 def from_cohort(follow_up: FollowUp, disease: Floats, competing: Floats) -> Baseline:

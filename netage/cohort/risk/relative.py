@@ -14,11 +14,11 @@ import pandas as pd
 from netage.arrays import Bools, Floats, Ints
 from netage.cohort.columns import problem
 from netage.cohort.covariates import Columns, Covariate
+from netage.cohort.cox import RiskSets, cox_fit
 from netage.cohort.learning import logistic
-from netage.cohort.risk.hazards import RiskSets
 from netage.cohort.screening.bayes import BayesNet, Recipe, learn_network
 from netage.cohort.stored import Array
-from netage.cohort.survival import FollowUp, cox_fit
+from netage.cohort.survival import FollowUp
 
 METHODS = NETWORK, LOGISTIC, COX = "network", "logistic", "cox"
 _ROUNDS, _SETTLED = 30, 1e-3

@@ -90,8 +90,8 @@ def read_expression(
         (None, []) if p_values is None else detected(p_values, values, detection_p, sources.get("detection", origin))
     )
     if platform is not None:
-        genes, sources["platform"] = read_platform(platform)
-        content = content._replace(platform=genes)
+        of_probes, sources["platform"] = read_platform(platform)
+        content = content._replace(platform=of_probes)
     names = _gene_names(values.index, content)
 
     counted = ~values.index.isin((*_HTSEQ_TOTALS, *_STAR_TOTALS, "Total", "TOTAL", "total", "Sum", "Grand Total"))
@@ -105,7 +105,8 @@ def read_expression(
         raise InputError(
             f"{origin}: no row has both a gene's name and a value. Check the first column, and the platform."
         )
-    values = values.set_axis(pd.Index(names.iloc[:, 0].tolist(), name="gene")).rename_axis(columns="sample")
+    genes, columns = pd.Index(names.iloc[:, 0].tolist(), name="gene"), values.columns.rename("sample")
+    values = pd.DataFrame(values.to_numpy(), genes, columns, copy=False)  # set_axis would copy it in pandas 2
     notes = [*picked.notes, *rescaled, *notes]
     if covariates:
         values, removed = adjusted(values, picked.table, picked.covariates, picked.source)
