@@ -11,7 +11,7 @@ import pytest
 
 import netage
 from netage.analysis.plan import Plan
-from netage.result.folder import locked
+from netage.result.writing import locked
 from tests.test_result import assert_same, contents
 
 FILE = """

@@ -191,7 +191,8 @@ def test_the_python_examples_of_the_docs_run():
     pd.read_csv("expression.tsv", sep="\t").to_csv("expression.tsv.gz", sep="\t", index=False)
     example = (DATA.parent / "README.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
     exec(example, {})
-    assert netage.load_result("out").genes("netwalk-star")
+    assert netage.load_result("saved").genes("netwalk-star")
+    Path("saved").rename("out")
 
     rows = (
         f"db\tid\t{gene}\t\tGO:000000{place % 2}\tref\tIDA\t\tP\t\t\tgene\ttaxon:1\tdate\tby\n"

@@ -151,3 +151,9 @@ def test_repeating_an_export_is_no_error_and_a_changed_file_stays(planted, tmp_p
     with pytest.raises(netage.InputError, match="is there already"):
         export.write_all(planted[1], tmp_path)
     assert (files[0].exists(), files[3].read_text()) == (False, "mine")
+
+
+def test_a_name_in_a_csv_is_no_formula(tmp_path):
+    network = netage.read_network([("=1+1", "-5")])
+    assert export.write_edges(network, tmp_path / "a.csv").read_text() == "gene_a,gene_b\n-5,'=1+1\n"
+    assert export.write_edges(network, tmp_path / "a.tsv").read_text() == "gene_a\tgene_b\n-5\t=1+1\n"

@@ -358,3 +358,15 @@ def test_sheets_of_the_same_columns_are_stacked_under_any_heading(write):
     top = "Donor,,Lab\nGEO accession,Age (yrs),RIN\n"
     sheets = [write("a", top + "GSM1,20,7\nGSM3,60,8\n"), write("b", top + "GSM2,40,7\n")]
     assert netage.read_expression(values, sheets).samples["age"].tolist() == [20, 40, 60]
+
+
+def test_geos_ages_and_their_unit_yield_to_a_sheets(write):
+    values = pd.DataFrame(np.random.default_rng(0).uniform(4, 9, (4, 3)), GENES[:4], ["GSM1", "GSM2", "GSM3"])
+    ages = pd.Series([20, 40, 60], values.columns)
+    file = write("m", series_matrix(values, ages).replace("tissue: brain", "age unit: days", 2))
+    assert netage.read_expression(file, ages.to_frame("age_years")).samples["age"].tolist() == [20, 40, 60]
+    with pytest.raises(netage.InputError, match="no column of ages"):
+        netage.read_expression(file, ages.to_frame("years"))
+    batches = pd.DataFrame({"batch": ["a", "a", "b"]}, values.columns)
+    found = netage.read_expression(write("n", series_matrix(values, ages)), batches, subset="batch=a")
+    assert found.samples["age"].tolist() == [20, 40]

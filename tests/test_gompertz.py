@@ -244,3 +244,16 @@ def test_the_partial_likelihood_equals_statsmodels(seed):
     found = PartialLikelihood(terms, FollowUp(entry, time, event)).at(slopes)
     for own, theirs in zip(found, (wanted.loglike(slopes), wanted.score(slopes), -wanted.hessian(slopes)), strict=True):
         np.testing.assert_allclose(own, theirs, rtol=1e-8)
+
+
+@pytest.mark.parametrize("extreme", [60, 100])
+def test_one_extreme_late_entrant_does_not_wipe_out_the_others(extreme):
+    random = np.random.default_rng(0)
+    terms, entry = random.normal(size=(1, 300)), random.uniform(40, 80, 300)
+    time = entry + random.exponential(10 * np.exp(-2 * terms[0]))
+    terms[0, 0], entry[0], time[0] = extreme, 85, 85.001
+    at_risk = (entry < time[:, None]) & (time >= time[:, None])
+    best = optimize.minimize_scalar(
+        lambda slope: np.sum(np.log(at_risk @ np.exp(slope * terms[0])) - slope * terms[0]), bounds=(0, 4)
+    )
+    assert cox_fit(terms, FollowUp(entry, time, np.ones(300)))[0] == pytest.approx([best.x], abs=1e-4)

@@ -96,3 +96,13 @@ def test_a_supplement_goes_with_its_own_result(result, planted, tmp_path):
     assert (list(netage.load_result(tmp_path).supplements), result.supplements) == (["candidates"], {})
     with pytest.raises(netage.InputError, match="another result"):
         planted[1].including(found)
+
+
+def test_what_only_looks_like_labels_or_edges_is_not_misread():
+    assert netage.read_genes(pd.Series(["TP53"], pd.Index(["ENSG1"], name="gene"))) == {"TP53"}
+    for flags in ({"A": 1, "B": 0}, pd.Series({"A": True, "B": False, "C": None})):
+        assert netage.read_genes(flags) == {"A"}
+    with pytest.raises(netage.InputError, match="pairs of genes"):
+        netage.read_network([("A", "pp", "B"), ("B", "pp", "C")])
+    with pytest.raises(netage.InputError, match="lacks 'a'"):
+        netage.trend_test(pd.DataFrame([[1, 2, 4, 3]], columns=list("abcd")), dict(zip("DCBA", range(4), strict=True)))

@@ -81,3 +81,16 @@ def test_cox_intervals_equal_statsmodels():
     found = model.tables["effects"].query("cause == 'disease'")
     np.testing.assert_allclose(found[["low", "high"]], np.exp(wanted.conf_int()), rtol=1e-3)
     np.testing.assert_allclose(found["p"], wanted.pvalues, rtol=1e-2)
+
+
+def test_a_file_is_scored_with_the_missing_codes_of_training(write):
+    table = cohort.read_cohort(write("people.csv", PEOPLE.to_csv(index=False)), missing="bmi=20")
+    model = cohort.fit_absolute_risk(table, time="time", cause="dead", predictors="bmi", method="cox")
+    new = write("new.csv", "bmi\n20\n25\n")
+    assert list(model.predict(new, 5).isna()) == list(model.scores(new, 5)["risk"].isna()) == [True, False]
+
+
+def test_the_ninth_of_many_causes_is_a_cause():
+    causes = PEOPLE["dead"] * (PEOPLE.index % 10 + 1)
+    named = {"time": "time", "cause": "dead", "disease_value": 1, "censored_value": 0}
+    assert cohort.fit_absolute_risk(PEOPLE.assign(dead=causes), **named).competing == (causes > 1).sum()

@@ -22,7 +22,8 @@ from netage.parallel import worker_count
 from netage.report import write_report
 from netage.result import load_result
 from netage.result.bundle import Bundle
-from netage.result.folder import REPORT, Busy
+from netage.result.folder import REPORT
+from netage.result.writing import Busy
 from netage.version import __version__
 
 logger = logging.getLogger("netage")

@@ -7,7 +7,7 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.options import Jobs, Quiet
+from netage.cli.options import Jobs, Overwrite, Quiet
 
 
 def batch(
@@ -21,7 +21,7 @@ def batch(
     entry: Annotated[int | None, typer.Option(help="Run only this entry of the plan: for a job array.")] = None,
     jobs: Jobs = None,
     scheduler: options.Scheduler = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace results whose inputs have changed.")] = False,
+    overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Run many networks, expression sets and methods, and compare the releases. Exits 1 if an entry failed."""

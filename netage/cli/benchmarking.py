@@ -7,7 +7,7 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.options import Jobs, Quiet, Seed
+from netage.cli.options import Jobs, Overwrite, Quiet, Seed
 from netage.errors import InputError
 
 
@@ -45,9 +45,7 @@ def benchmark(
     splits: Annotated[int, typer.Option(help="Splits of the donors into halves.")] = 5,
     seed: Seed = 0,
     jobs: Jobs = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace what is of other data, settings or code.")
-    ] = False,
+    overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Rank propagation methods by recovery, false calls, replication, known genes and cost."""

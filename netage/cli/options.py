@@ -15,6 +15,7 @@ _EXTENSIONS = {".gz", ".bz2", ".xz", ".zst", ".zip"}
 Jobs = Annotated[int | None, typer.Option(help="The most workers to use.", show_default="every core")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress, only the summary.")]
 
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a different result or file.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same tables.")]
 Samples = Annotated[
     list[Path] | None,

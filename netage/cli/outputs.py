@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 import netage
-from netage.cli.options import Quiet
+from netage.cli.options import Overwrite, Quiet
 from netage.cli.supplements import Folder, Threshold, loaded
-
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that are there.")]
 
 
 def report(

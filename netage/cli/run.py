@@ -7,11 +7,10 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.options import Jobs, Quiet, Seed, log_to_terminal
+from netage.cli.options import Jobs, Overwrite, Quiet, Seed, log_to_terminal
 from netage.errors import InputError
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the result.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a result that is in the folder.")]
 
 
 def run(

@@ -7,11 +7,10 @@ import typer
 
 import netage
 from netage.cli import options
-from netage.cli.options import Jobs, Quiet
+from netage.cli.options import Jobs, Overwrite, Quiet
 from netage.errors import InputError, chosen
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a finished run.", show_default=False)]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what this command wrote there before.")]
 Go = Annotated[Path, typer.Option(metavar="FILE", help=options.GO_HELP)]
 Threshold = Annotated[
     int | None, typer.Option(help="The threshold that stands in for pooled.", show_default="a quarter of the way up")

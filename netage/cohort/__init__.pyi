@@ -25,8 +25,8 @@ from .frailty.mortality import mortality_association as mortality_association
 from .frailty.simulation import simulate_frailty as simulate_frailty
 from .frailty.treatment import TreatmentEffect as TreatmentEffect
 from .frailty.treatment import treatment_effect as treatment_effect
-from .gompertz.fit import GompertzFit as GompertzFit
 from .gompertz.fit import fit_gompertz as fit_gompertz
+from .gompertz.model import GompertzFit as GompertzFit
 from .gompertz.network import GompertzNetwork as GompertzNetwork
 from .gompertz.pipeline import gompertz_network as gompertz_network
 from .gompertz.selection import Selection as Selection

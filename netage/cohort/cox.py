@@ -1,4 +1,4 @@
-"""Sets at risk, and Cox regression with Breslow's rule for ties. Each step takes one pass over the people."""
+"""Sets at risk, and Cox regression with Breslow's rule for ties."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,8 +9,9 @@ from scipy import optimize
 from netage.arrays import Floats, Ints
 from netage.cohort.errors import ConvergenceError
 from netage.cohort.survival import FollowUp
+from netage.jit import kernel
 
-_FAINT = 1e-4
+_FAINT, _WIDEST = 1e-4, 650
 
 
 class RiskSets:
@@ -24,8 +25,7 @@ class RiskSets:
 
     def total(self, weights: Floats) -> Floats:
         """Of those at risk, at each moment."""
-        leaving, entering = (np.bincount(each, weights, len(self.times) + 1) for each in (self._until, self._since))
-        return np.cumsum((leaving - entering)[::-1])[::-1][1:]
+        return _spread(self._since, self._until, weights, len(self.times))
 
     def events(self, cause: int) -> Floats:
         """How many there are at each moment."""
@@ -37,8 +37,40 @@ class RiskSets:
 
     def exposure(self, jumps: Floats) -> Floats:
         """The hazard that each person lived through."""
-        summed = np.append(0, np.cumsum(jumps))
-        return np.asarray(summed[self._until] - summed[self._since])
+        return _gathered(self._since, self._until, jumps)
+
+
+@kernel
+def _spread(since: Ints, until: Ints, weights: Floats, moments: int) -> Floats:
+    """Each weight added to its range of moments, through a binary tree of ranges.
+
+    Differences of cumulative sums would be shorter, but one very large weight wipes out the others in them.
+    """
+    tree = np.zeros(2 * moments)
+    for person, weight in enumerate(weights):
+        low, high = since[person] + moments, until[person] + moments
+        while low < high:
+            tree[low] += weight if low & 1 else 0
+            tree[high - 1] += weight if high & 1 else 0
+            low, high = (low + 1) >> 1, high >> 1
+    for node in range(2, 2 * moments):
+        tree[node] += tree[node >> 1]
+    return tree[moments:]
+
+
+@kernel
+def _gathered(since: Ints, until: Ints, values: Floats) -> Floats:
+    """The sum of the values in each range, through the same tree."""
+    moments = len(values)
+    tree, sums = np.concatenate((np.zeros(moments), values)), np.zeros(len(since))
+    for node in range(2 * moments - 1, 1, -1):
+        tree[node >> 1] += tree[node]
+    for person in range(len(since)):
+        low, high = since[person] + moments, until[person] + moments
+        while low < high:
+            sums[person] += (tree[low] if low & 1 else 0) + (tree[high - 1] if high & 1 else 0)
+            low, high = (low + 1) >> 1, high >> 1
+    return sums
 
 
 class PartialLikelihood:
@@ -69,6 +101,8 @@ def cox_fit(terms: Floats, follow_up: FollowUp) -> tuple[Floats, Floats]:
     def loss(*values: float) -> tuple[float, Floats, Floats]:
         """The faint prior keeps every slope finite."""
         value, gradient, information = likelihood.at(slopes := np.array(values))
+        if np.ptp(slopes @ terms) > _WIDEST:  # the hazards then pass what a float can hold
+            value = -np.inf
         prior = _FAINT * np.eye(len(slopes))
         return slopes @ prior @ slopes / 2 - value, prior @ slopes - gradient, prior + information
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from netage.cohort.federated.model import FederatedStudy
 from netage.cohort.frailty.model import Frailty
 from netage.cohort.frailty.treatment import TreatmentEffect
-from netage.cohort.gompertz.fit import GompertzFit
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.gompertz.network import GompertzNetwork
 from netage.cohort.risk.model import AbsoluteRisk
 from netage.cohort.screening.model import ScreeningModel

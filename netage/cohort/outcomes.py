@@ -16,6 +16,7 @@ _PERSON = re.compile(
     r"(sample|subject|patient|participant|person|animal|mouse|pt|[upeir])?id|seqn|subject|patient|participant|animal|mouse"
 )
 _UNKNOWN = re.compile(r"-?9+|-[1-8]|\?+|unknown|missing|refused|do ?n.?t know|not (known|recorded|stated)|unsure")
+_OUTCOMES = ("event", "case", "disease")  # a treatment has a check of its own, for several arms
 _MOST_BLANK, _MOST_SHARED = 0.2, 0.5
 
 
@@ -52,7 +53,8 @@ def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "even
         wanted = [_as_code(each) for each in as_values(value)]
         if absent := set(wanted) - set(map(_as_code, levels)):
             raise problem(table, f"{name!r} is never {examples(map(as_name, absent))}. It holds {examples(levels, 6)}.")
-        _refuse_unknowns(table, name, [each for each in levels if _as_code(each) not in wanted], as_values(others))
+        if option in _OUTCOMES:
+            _refuse_unknowns(table, name, [each for each in levels if _as_code(each) not in wanted], as_values(others))
         meaning = [float(_as_code(level) in wanted) for level in levels]
     return np.asarray(np.array([*meaning, np.nan])[cells.codes])
 
@@ -60,7 +62,7 @@ def flags(table: pd.DataFrame, name: str, value: Any = None, option: str = "even
 def _refuse_unknowns(table: pd.DataFrame, name: str, left: list[str], named: tuple[str, ...]) -> None:
     """Beside yes and no, a third value such as 9 would silently count as no."""
     left = [level for level in left if _as_code(level) not in map(_as_code, named)]
-    unknown = [level for level in left if _UNKNOWN.fullmatch(level)]
+    unknown = [level for level in left if _UNKNOWN.fullmatch(level) and not (level == "9" and "8" in left)]
     if unknown and (len(left) - len(unknown) == 1 or (named and len(left) > len(unknown))):
         raise problem(
             table,

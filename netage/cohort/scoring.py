@@ -18,7 +18,7 @@ from netage.errors import InputError
 from netage.io.cells import column_key
 from netage.io.files import as_path
 from netage.result.files import read_record, write_table
-from netage.result.folder import replacing
+from netage.result.writing import replacing
 
 
 def new_file(out: Path, inputs: list[Path], overwrite: bool) -> AbstractContextManager[Path]:
@@ -65,12 +65,16 @@ def write_scores(
 
 def read_for(model: Any, file: Path, missing: list[str], keep: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The table, in which training's missing codes hold too; and the columns to `keep`, or else those of people."""
-    inherited = getattr(model, "record", {}).get("input", {}).get("missing", [])
+    inherited = model.missing_codes if model else []
     keys = set(map(column_key, keep))
     table, copies = read_with_copies(file, missing, inherited, keys.__contains__ if keep else names_people)
     return table, copies[find_all(table, keep)] if keep else copies
 
 
 def write_rows(parts: list[pd.DataFrame], file: Path) -> None:
+    """The copied columns, and then the scores."""
     rows = pd.Series(np.arange(len(parts[-1])) + 1, parts[-1].index, name="row")
-    write_table(pd.concat([rows, *parts], axis=1), file)
+    copies, *scores = parts
+    own = {"row", *(name for part in scores for name in part.columns)}
+    copies = copies.rename(columns=lambda name: f"{name}_given" if name in own else name)
+    write_table(pd.concat([rows, copies, *scores], axis=1), file)

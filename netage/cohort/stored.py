@@ -18,7 +18,7 @@ from netage.io.files import FilePath
 from netage.notebook import as_html
 from netage.report.rendering import Section
 from netage.result.files import write_record
-from netage.result.folder import replacing
+from netage.result.writing import replacing
 
 FORMAT, FORMAT_VERSION = "netage-model", 1
 FILE = "model.json"  # in a result folder
@@ -73,6 +73,13 @@ class Model:
     def time_unit(self) -> str | None:
         return None
 
+    @property
+    def missing_codes(self) -> list[str]:
+        return list(getattr(self, "record", {}).get("input", {}).get("missing", []))
+
+    def table_of(self, table: TableLike) -> pd.DataFrame:
+        return as_table(table, self.missing_codes)
+
     def scores(self, table: TableLike, horizon: float | None = None) -> pd.DataFrame:
         """What ``netage cohort score`` writes, for a model of any kind. ``note`` says what is odd about a row.
 
@@ -80,7 +87,7 @@ class Model:
             table: New people, or a dict of one person's values.
             horizon: For a model of survival or absolute risk: also give the ``risk`` within this time.
         """
-        table = as_table(table)
+        table = self.table_of(table)
         return self.noted(self._scores(table, horizon), table, horizon)
 
     def noted(self, scores: pd.DataFrame, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:

@@ -56,7 +56,9 @@ def read_with_copies(
         raise InputError(f"{file.source}: has no rows below its header. Check that it was saved whole.")
     codes = [*_as_codes(missing), *inherited]
     table = pd.concat([_without(codes, column, comma) for _, column in frame.items()], axis=1)
-    filled = table.notna().any(axis=1).to_numpy()
+    filled = table.notna().any(axis=1).to_numpy(copy=True)
+    if codes and not filled.all():  # a row of nothing but codes is still somebody's
+        filled[~filled] = np.any([_without([], cells[~filled], comma).notna() for _, cells in frame.items()], axis=0)
     table = table[filled].reset_index(drop=True)
     for name, column in table.select_dtypes(exclude="number").items() if len(table) else ():
         if column_key(last := column.iloc[-1]) in _TOTALS and (column == last).sum() == 1:
@@ -68,13 +70,13 @@ def read_with_copies(
     return table, copies.mask(copies == "")
 
 
-def as_table(table: "TableLike | pd.Series[Any] | Mapping[str, Any]") -> pd.DataFrame:
-    """The DataFrame itself, or that of a file, or of one person's values."""
+def as_table(table: "TableLike | pd.Series[Any] | Mapping[str, Any]", inherited: Iterable[str] = ()) -> pd.DataFrame:
+    """The DataFrame itself, or that of a file, or of one person's values. `inherited` is as above."""
     if isinstance(table, pd.Series | Mapping):
         return pd.DataFrame({name: np.atleast_1d(values) for name, values in table.items()})
     if not isinstance(table, pd.DataFrame | str | os.PathLike):
         raise InputError(f"A table must be a file, a DataFrame or one person's dict, not a {type(table).__name__}.")
-    return table if isinstance(table, pd.DataFrame) else read_cohort(table)
+    return table if isinstance(table, pd.DataFrame) else read_with_copies(table, (), inherited, lambda _: False)[0]
 
 
 def _as_codes(missing: Codes) -> list[str]:

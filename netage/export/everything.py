@@ -9,8 +9,8 @@ from netage.errors import InputError, chosen
 from netage.export import networks, tables
 from netage.io.files import FilePath, as_path
 from netage.result import Result
-from netage.result.folder import replacing
 from netage.result.tables import POOLED
+from netage.result.writing import replacing
 from netage.supplements.lists import checked_result, chosen_methods
 
 FORMS = ("edges", "graphml", "gexf", "gmt", "rnk", "xlsx", "pdf", "svg")

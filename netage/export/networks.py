@@ -17,8 +17,8 @@ from netage.network import Network
 from netage.propagation import DynamicNetwork
 from netage.result import Result
 from netage.result.files import write_table
-from netage.result.folder import replacing
 from netage.result.tables import POOLED
+from netage.result.writing import replacing
 from netage.supplements.lists import checked_result
 
 Exportable = Network | DynamicNetwork

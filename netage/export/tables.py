@@ -9,8 +9,8 @@ import pandas as pd
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
 from netage.result import Result
-from netage.result.folder import replacing
 from netage.result.tables import COLUMNS, POOLED, supplement_files
+from netage.result.writing import replacing
 from netage.supplements.lists import checked_result, label
 from netage.supplements.ranked import signed_trends
 

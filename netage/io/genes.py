@@ -51,7 +51,7 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
     elif isinstance(source, pd.Series):
         names = _from_series(source)
     elif isinstance(source, Mapping):
-        names = [name for name, holds in source.items() if holds is not False and holds is not np.False_]
+        names = [name for name, flag in source.items() if flag == 1] if _are_flags(source.values()) else source
     elif isinstance(source, Iterable):
         names = source
     else:
@@ -65,20 +65,29 @@ def read_genes(source: FilePath | pd.DataFrame | Iterable[Any]) -> GeneSet:
 
 def _from_frame(frame: pd.DataFrame) -> Iterable[Any]:
     headed = any(column_key(name) in _GENE_COLUMNS for name in frame.index.names)
-    table = with_labels(frame) if headed else frame
+    table = with_labels(frame) if headed and not (frame.shape[1] == 1 and _is_text(frame.iloc[:, 0])) else frame
     return table.iloc[:, gene_column(list(table.columns), GeneSet.source)]
 
 
 def _from_series(series: "pd.Series[Any]") -> Iterable[Any]:
     """Its values may be the genes, or say something of the genes in its index."""
-    if pd.api.types.is_bool_dtype(series):
-        return series.index[series.to_numpy(bool, na_value=False)]
+    if _are_flags(series) and (series.dtype.kind == "b" or not isinstance(series.index, pd.RangeIndex)):
+        return series.index[series.eq(1).to_numpy(bool, na_value=False)]
     labelled = with_labels(series.to_frame())
-    if labelled.shape[1] == 1 or not (series.dtype.kind in "iuf" or column_key(series.index.name) in _GENE_COLUMNS):
+    if labelled.shape[1] == 1 or _is_text(series):
         return series
     if not any(column_key(name) in _GENE_COLUMNS for name in labelled.columns):
         raise InputError("Either the index or the numbers of this Series could be the genes. Give .index or .tolist().")
     return _from_frame(labelled)
+
+
+def _are_flags(values: Iterable[Any]) -> bool:
+    present = [value for value in values if pd.isna(value) is not True]
+    return bool(present) and all(np.isscalar(value) and value in (0, 1) for value in present)
+
+
+def _is_text(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind not in "biuf"
 
 
 def _from_cells(cells: pd.DataFrame, source: Source) -> list[str]:

@@ -13,9 +13,10 @@ from netage.errors import InputError
 from netage.io.files import FilePath, as_path
 from netage.report.rendering import asset, render
 from netage.result import Result
-from netage.result.folder import REPORT, replacing, report_keys, report_mark
+from netage.result.folder import REPORT, report_keys, report_mark
 from netage.result.summary import inputs
 from netage.result.supplement import read_supplements
+from netage.result.writing import replacing
 from netage.supplements.lists import checked_result, chosen_methods, short_label
 from netage.version import __version__
 

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.result.files import DAMAGED, check_unchanged, checksums, read_record, read_table, write_record, write_table
-from netage.result.folder import REPORT, check_folder, locked
+from netage.result.files import DAMAGED, check_unchanged, read_record, read_table, write_record, write_table
+from netage.result.folder import REPORT
+from netage.result.writing import check_folder, locked, move_in
 
 FORMAT_VERSION = 1
 
@@ -38,8 +39,9 @@ class Bundle:
         return all((self.folder / file).exists() for file in (*self.files, REPORT))
 
     def table(self, file: str, types: Mapping[str, type]) -> pd.DataFrame:
+        recorded = (self.record() or {}).get("files", {})
         try:
-            check_unchanged(self.folder, {file: (self.record() or {})["files"][file]})
+            check_unchanged(self.folder, {name: each for name, each in recorded.items() if name == file})
             return read_table(self.folder / file, types).astype(types)
         except DAMAGED as error:
             raise InputError(f"{self.folder / file}: is missing or damaged ({error}). Choose another folder.") from None
@@ -59,15 +61,9 @@ class Bundle:
         return locked(self.folder, key=key)
 
     def write(self, work: Path, record: Mapping[str, Any], contents: Iterable[Any], page: str) -> None:
-        """While the files are moved in, a bare record claims them and passes for nothing."""
-        mark, own = {"format": f"netage-{self.name}"}, f"{self.name}.json"
+        """The contents of `files` in their order, the page, and the record."""
         for file, content in zip(self.files, contents, strict=True):
             (write_record if file.endswith(".json") else write_table)(content, work / file)
         (work / REPORT).write_text(page, encoding="utf-8")
-        write_record(
-            mark | {"format_version": FORMAT_VERSION, **record, "files": checksums(work, self.files)}, work / own
-        )
-        write_record(mark, work / "claim")
-        (work / "claim").replace(self.folder / own)
-        for file in (*self.files, REPORT, own):
-            (work / file).replace(self.folder / file)
+        mark = {"format": f"netage-{self.name}", "format_version": FORMAT_VERSION}
+        move_in(work, (*self.files, REPORT), {**mark, **record}, self.folder / f"{self.name}.json")

@@ -15,6 +15,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from netage.errors import InputError
+from netage.io.cells import is_number
 
 DAMAGED = (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
 _BINARY = (".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav")
@@ -51,8 +52,17 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     if path.suffix.lower() in _BINARY:
         raise InputError(f"{path.name}: this table is written as text. Name it .tsv or .csv.")
     separator = "," if ".csv" in (suffix.lower() for suffix in path.suffixes[-2:]) else "\t"
+    if separator == ",":  # a spreadsheet opens these unasked, and would run a name such as =A1
+        words = table.select_dtypes(exclude=["number", "bool"]).columns
+        table = table.copy()
+        table[words] = table[words].astype(object).map(_as_text)
+        table = table.rename(columns=_as_text)
     text = table.to_csv(sep=separator, index=False, na_rep="NaN", lineterminator="\n").encode()
     path.write_bytes(gzip.compress(text, _COMPRESSION, mtime=0) if path.suffix == ".gz" else text)
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) and not is_number(cell) else cell
 
 
 def read_table(path: Path, types: Mapping[str, type]) -> pd.DataFrame:

@@ -1,112 +1,27 @@
-"""Taking a folder for a result, without harm to what is there and without leaving half of one."""
+"""The folder of a result: what marks it as one, and when another may take its place."""
 
-import filecmp
-import logging
-import os
 import re
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
 from netage.result.files import read_record
 from netage.result.tables import SUPPLEMENTS, supplement_files
-
-logger = logging.getLogger("netage")
+from netage.result.writing import WORK, check_folder, locked, pieces_of, writing
 
 RECORD = "run.json"
 FORMAT = "netage-result"
 SUPPLEMENT_FORMAT = "netage-supplement"
 REPORT = "report.html"
 _REPORT_MARK = re.compile(rb"<!DOCTYPE html>\s+<!-- netage-report (\w+) (\w+) -->")
-_WORK = ".netage-work"
 _REPLACING = "replacing"  # in the work folder while a result's files are being moved into place
-_PIECES = "pieces-"
-_FULL = "Free some space, or choose another folder."
-_KEPT = " The finished pieces are kept, and the same command goes on from them."
 # What a desktop, a workflow manager or a redirection puts in a folder before a run begins.
 _LITTER = re.compile(r"\..*|Thumbs\.db|desktop\.ini|.*\.(log|out|err)")
 _TELLTALE = {"study.npz", "sweeps.npz", "centralities.npz"}  # together, these are of a result and of nothing else
-
-
-class Busy(InputError):
-    """Another run holds the folder."""
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse a path that is no folder, and cannot be made one."""
-    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
-    if not nearest.is_dir():
-        raise InputError(f"{nearest}: is {'a file' if nearest.exists() else 'a broken link'}. Choose another folder.")
-
-
-@contextmanager
-def locked(folder: Path, *, patience: float = 0, key: str | None = None) -> Iterator[Path]:
-    """Keep other runs out of the folder, and give a work folder inside it.
-
-    With the `key` of a result, that is the folder of its pieces. It stays if the work fails, and any other key's goes.
-    """
-    work = folder / _WORK
-    own = work / ("aside" if key is None else f"{_PIECES}{key[:32]}")
-    with _writing(folder, _KEPT * (key is not None)):
-        check_folder(folder)
-        made = [each for each in (folder, *folder.parents) if not each.exists()]
-        try:
-            work.mkdir(parents=True, exist_ok=True)
-            with FileLock(work / "lock", timeout=patience):
-                for stale in filter(Path.is_dir, work.iterdir()):
-                    if (stale == own) if key is None else (stale != own):
-                        shutil.rmtree(stale)
-                own.mkdir(exist_ok=True)
-                try:
-                    yield own
-                    shutil.rmtree(own)
-                except KeyboardInterrupt:
-                    logger.warning("Stopped.%s", _KEPT * (key is not None))
-                    raise
-                finally:
-                    if key is None or (own.exists() and not any(own.iterdir())):
-                        shutil.rmtree(own, ignore_errors=True)
-                    if [path.name for path in work.iterdir()] == ["lock"]:
-                        shutil.rmtree(work, ignore_errors=True)
-        finally:
-            for each in made:
-                with suppress(OSError):
-                    each.rmdir()
-
-
-@contextmanager
-def _writing(folder: Path, comfort: str = "") -> Iterator[None]:
-    try:
-        yield
-    except Timeout:
-        raise Busy(f"{folder}: another run is writing here. Wait, or choose another folder.") from None
-    except OSError as error:
-        remedy = "Choose another folder." if isinstance(error, PermissionError) else f"{_FULL}{comfort}"
-        raise InputError(f"{folder}: cannot be written ({error.strerror or error}). {remedy}") from None
-
-
-@contextmanager
-def replacing(path: FilePath, *, overwrite: bool) -> Iterator[Path]:
-    """Give a path to write to, which takes this one's place once it is whole. Writing the same again is no error."""
-    file = as_path(path)
-    with _writing(file.parent):
-        check_folder(file.parent)
-        if file.is_dir():
-            raise InputError(f"{file}: is a folder. Give the name of a file.")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".netage-", dir=file.parent) as folder:
-            yield (aside := Path(folder, file.name))
-            if overwrite or not file.exists():
-                aside.replace(file)
-            elif not filecmp.cmp(aside, file, shallow=False):
-                raise InputError(f"{file}: is there already. Choose another name, or replace it with --overwrite.")
 
 
 def report_mark(result_key: str, content_key: str) -> str:
@@ -132,7 +47,7 @@ class Destination:
 
     def __init__(self, folder: FilePath, key: str, files: tuple[str, ...], *, overwrite: bool) -> None:
         self.folder = as_path(folder)
-        self._work = self.folder / _WORK
+        self._work = self.folder / WORK
         self._key, self._files, self._overwrite = key, files, overwrite
 
     def is_finished(self) -> bool:
@@ -146,7 +61,7 @@ class Destination:
 
     def is_begun(self) -> bool:
         """Whether a run has left pieces of this result."""
-        return (self._work / f"{_PIECES}{self._key[:32]}").is_dir()
+        return pieces_of(self.folder, self._key).is_dir()
 
     def holds_another(self) -> bool:
         """Whether the folder has a result, but not this one."""
@@ -186,7 +101,7 @@ class Destination:
     def check(self) -> None:
         """Refuse a folder that has another result, or a user's files."""
         check_folder(self.folder)
-        with _writing(self.folder):
+        with writing(self.folder):
             present = {path.name for path in self.folder.iterdir()} if self.folder.exists() else set()
         if (self._work / _REPLACING).exists():
             return
@@ -198,7 +113,7 @@ class Destination:
                     f"{self.folder}: holds a result {other}. Choose another folder, or replace it with --overwrite."
                 )
             return
-        if _WORK in present:  # a run began here, so only a file that it would replace is in the way
+        if WORK in present:  # a run began here, so only a file that it would replace is in the way
             present &= {*self._files, RECORD}
         if foreign := sorted(name for name in present if not _LITTER.fullmatch(name)):
             raise InputError(

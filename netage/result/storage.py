@@ -107,7 +107,7 @@ def read(folder: Path) -> dict[str, Any]:
                 f"{folder}: is in result format {run['format_version']}, and this netage reads up to "
                 f"{FORMAT_VERSION}. Upgrade netage."
             )
-        check_unchanged(folder, run.pop("files"))
+        check_unchanged(folder, run.pop("files", {}))
         return _read_files(folder, run)
     except InputError:
         raise

@@ -13,9 +13,10 @@ import pandas as pd
 from netage.errors import InputError, examples
 from netage.io.files import FilePath, as_path
 from netage.notebook import as_html
-from netage.result.files import DAMAGED, check_unchanged, checksums, read_record, read_table, write_record, write_table
-from netage.result.folder import FORMAT, RECORD, SUPPLEMENT_FORMAT, locked, supplement_record
+from netage.result.files import DAMAGED, check_unchanged, read_record, read_table, write_table
+from netage.result.folder import FORMAT, RECORD, SUPPLEMENT_FORMAT, supplement_record
 from netage.result.tables import SUPPLEMENTS, supplement_files
+from netage.result.writing import locked, move_in
 from netage.version import __version__, versions
 
 logger = logging.getLogger("netage")
@@ -60,12 +61,7 @@ class Supplement:
             _is_there(path, self.record, overwrite)
             for table, file in files.items():
                 write_table(self.tables[table], work / file)
-            write_record(self.record | {"files": checksums(work, files.values())}, work / record)
-            # A record without a key claims the files while they are moved in, and passes for nothing.
-            write_record({"format": SUPPLEMENT_FORMAT}, work / "claim")
-            (work / "claim").replace(path / record)
-            for file in (*files.values(), record):
-                (work / file).replace(path / file)
+            move_in(work, files.values(), self.record, path / record)
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables: dict[str, pd.DataFrame] = vars(self).get("tables", {})
@@ -134,7 +130,7 @@ def _read(folder: Path, name: str) -> Supplement:
     record = supplement_record(folder, name) or {}
     try:
         if record["format_version"] <= FORMAT_VERSION:
-            check_unchanged(folder, record.pop("files"))
+            check_unchanged(folder, record.pop("files", {}))
             files, columns = supplement_files(name).items(), record["columns"]
             tables = {table: read_table(folder / file, _types(columns[table])) for table, file in files}
             return Supplement(tables, record)

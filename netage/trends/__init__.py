@@ -89,9 +89,10 @@ def _by_label(given: Any, columns: "pd.Index[Any]", name: str) -> Any:
     found = columns.isin(labelled.index)
     if found.all() and labelled.index.is_unique and columns.is_unique:
         return labelled.loc[columns]
-    if found.any() and not isinstance(labelled.index, pd.RangeIndex) and not isinstance(columns, pd.RangeIndex):
+    numbered = isinstance(labelled.index, pd.RangeIndex) or isinstance(columns, pd.RangeIndex)
+    if isinstance(given, Mapping) or (not numbered and (found.any() or columns.dtype.kind not in "iuf")):
         problem = "repeats a label" if found.all() else f"lacks {examples(columns[~found])}"
-        raise InputError(f"{name} is labelled like the columns, but {problem}. To pair them by position, give a list.")
+        raise InputError(f"{name} {problem}. To pair them by position, give a list.")
     return labelled
 
 

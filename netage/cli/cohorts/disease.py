@@ -16,7 +16,6 @@ from netage.cli.cohorts.shared import (
     Forbid,
     Missing,
     Out,
-    Overwrite,
     Predictors,
     Require,
     Table,
@@ -27,7 +26,7 @@ from netage.cli.cohorts.shared import (
     pairs,
     table_or_demo,
 )
-from netage.cli.options import Jobs, Quiet, Seed
+from netage.cli.options import Jobs, Overwrite, Quiet, Seed
 from netage.errors import InputError
 
 Folds = Annotated[int, typer.Option(help="For the held-out accuracy; 0 skips it.")]

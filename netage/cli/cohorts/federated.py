@@ -15,14 +15,13 @@ from netage.cli.cohorts.shared import (
     MetaboHealth,
     Missing,
     Out,
-    Overwrite,
     Subject,
     column,
     columns,
     conclude,
     names,
 )
-from netage.cli.options import Quiet, Seed
+from netage.cli.options import Overwrite, Quiet, Seed
 from netage.errors import InputError
 
 app = typer.Typer(

@@ -13,7 +13,6 @@ from netage.cli.cohorts.shared import (
     Demo,
     Missing,
     Out,
-    Overwrite,
     Subject,
     column,
     columns,
@@ -21,7 +20,7 @@ from netage.cli.cohorts.shared import (
     names,
     table_or_demo,
 )
-from netage.cli.options import Jobs, Quiet, Seed
+from netage.cli.options import Jobs, Overwrite, Quiet, Seed
 from netage.errors import InputError
 
 app = typer.Typer(help="One number for each animal that tracks its aging.", no_args_is_help=True, rich_markup_mode=None)

@@ -7,13 +7,12 @@ import typer
 
 import netage
 from netage.cli.cohorts.shared import MetaboAge, MetaboHealth, Missing, columns, names
-from netage.cli.options import Quiet, log_to_terminal
+from netage.cli.options import Overwrite, Quiet, log_to_terminal
 from netage.errors import InputError
 
 Saved = Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model, or the folder of a cohort result.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The table to write, as .tsv or .csv.")]
 Keep = Annotated[list[str] | None, columns("Columns to copy.", "id, or the like")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file.")]
 
 
 def score(

@@ -12,7 +12,6 @@ Table = Annotated[
     Path | None, typer.Argument(metavar="TABLE", help="A row for each person: text, Excel, Stata, SAS or SPSS.")
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables, the model and the report.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a different result.")]
 Demo = Annotated[bool, typer.Option("--demo", help="Use simulated people in place of a table.")]
 Missing = Annotated[
     list[str] | None,

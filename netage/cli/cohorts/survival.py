@@ -13,7 +13,6 @@ from netage.cli.cohorts.shared import (
     Forbid,
     Missing,
     Out,
-    Overwrite,
     Require,
     Table,
     columns,
@@ -22,7 +21,7 @@ from netage.cli.cohorts.shared import (
     pairs,
     table_or_demo,
 )
-from netage.cli.options import Jobs, Quiet, Seed
+from netage.cli.options import Jobs, Overwrite, Quiet, Seed
 from netage.errors import InputError
 
 

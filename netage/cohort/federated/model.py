@@ -9,7 +9,7 @@ import pandas as pd
 from netage.cohort.clocks.brain import Brain
 from netage.cohort.columns import numbers
 from netage.cohort.stored import Findings, Frame
-from netage.cohort.tables import TableLike, as_table
+from netage.cohort.tables import TableLike
 from netage.io.cells import column_key
 from netage.report.rendering import Section
 
@@ -34,7 +34,7 @@ class FederatedStudy(Findings):
 
     def predict(self, table: TableLike) -> pd.DataFrame:
         """Each row's ``brainage`` and, given ages, its ``gap`` and the ``corrected_gap``, without the age bias."""
-        table, age = as_table(table), self.record["settings"]["age"]
+        table, age = self.table_of(table), self.record["settings"]["age"]
         self.brain.check_like_training(table)
         found = pd.DataFrame({"brainage": self.brain.ages(table, np.ones(len(table), bool))}, table.index)
         if column_key(age) not in map(column_key, table.columns):

@@ -10,7 +10,7 @@ from netage.arrays import Floats
 from netage.errors import whole_number
 from netage.extras import require
 from netage.io.files import FilePath, as_path
-from netage.result.folder import replacing
+from netage.result.writing import replacing
 from netage.seeds import generator
 
 _AGES = {"north": (45, 90), "south": (40, 75), "east": (50, 80)}

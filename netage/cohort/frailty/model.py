@@ -11,7 +11,7 @@ from netage.cohort.columns import problem
 from netage.cohort.covariates import Covariate
 from netage.cohort.frailty.autoencoder import encode
 from netage.cohort.stored import Array, Findings, Frame
-from netage.cohort.tables import TableLike, as_table
+from netage.cohort.tables import TableLike
 from netage.report.rendering import Section
 
 _ROWS = 8192  # at a time, which stay in the processor's cache
@@ -56,7 +56,7 @@ class Frailty(Findings):
 
     def score(self, table: TableLike) -> "pd.Series[float]":
         """One value for each row; higher is frailer. It reads only the features, and is NaN where one is missing."""
-        table = as_table(table)
+        table = self.table_of(table)
         features = np.column_stack(
             [self._standardised(table, *each) for each in zip(self.features, self.medians, strict=True)]
         )

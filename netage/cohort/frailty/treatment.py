@@ -196,12 +196,8 @@ def treatment_effect(
 
 def _on_treatment(table: pd.DataFrame, name: str, treated: Any, control: Any) -> Floats:
     """1 or 0; NaN for a blank, and for another arm."""
-    on = flags(table, name, treated, "treatment", control)
-    return (
-        on
-        if control is None
-        else np.where((on == 1) | (flags(table, name, control, "control", treated or 1) == 1), on, np.nan)
-    )
+    on = flags(table, name, treated, "treatment")
+    return on if control is None else np.where((on == 1) | (flags(table, name, control, "control") == 1), on, np.nan)
 
 
 def _check_one_control(table: pd.DataFrame, name: str, untreated: Ints) -> None:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from netage.arrays import Bools, Floats
 from netage.cohort.cox import cox_fit
-from netage.cohort.gompertz.fit import GompertzFit, fit_rows
+from netage.cohort.gompertz.fit import fit_rows
 from netage.cohort.gompertz.hazard import cumulative_hazard
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.gompertz.selection import select
 from netage.cohort.learning import in_folds, split
 from netage.cohort.markers import Roles

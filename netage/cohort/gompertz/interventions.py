@@ -9,8 +9,8 @@ import pandas as pd
 from netage.arrays import Floats
 from netage.cohort.columns import SOURCE
 from netage.cohort.covariates import Covariate
-from netage.cohort.gompertz.fit import TAILS, GompertzFit
 from netage.cohort.gompertz.hazard import cumulative_hazard, median_remaining
+from netage.cohort.gompertz.model import TAILS, GompertzFit
 from netage.cohort.structure import Structure
 from netage.cohort.structure.resampling import MAX_BOOTSTRAPS
 from netage.errors import InputError, examples

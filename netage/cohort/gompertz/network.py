@@ -8,8 +8,8 @@ import pandas as pd
 
 from netage.cohort.covariates import Covariate
 from netage.cohort.gompertz import words
-from netage.cohort.gompertz.fit import GompertzFit
 from netage.cohort.gompertz.interventions import Interventions, Person
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.stored import Findings, Frame
 from netage.cohort.structure import Structure
 from netage.cohort.tables import TableLike
@@ -69,7 +69,7 @@ class GompertzNetwork(Findings):
 
     def predict(self, table: TableLike, horizon: float) -> "pd.Series[float]":
         """As `GompertzFit.predict`."""
-        return self.fit.predict(table, horizon)
+        return self.fit.predict(self.table_of(table), horizon)
 
     def _scores(self, table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
         return self.fit._scores(table, horizon)

@@ -13,7 +13,8 @@ from netage.arrays import Bools
 from netage.cohort.columns import Names, find_all
 from netage.cohort.folder import checksum, kept_in, record_of
 from netage.cohort.gompertz import checks
-from netage.cohort.gompertz.fit import GompertzFit, Sampling, fit_rows
+from netage.cohort.gompertz.fit import Sampling, fit_rows
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.gompertz.network import GompertzNetwork
 from netage.cohort.gompertz.selection import HILL_CLIMBING, checked_method, select
 from netage.cohort.gompertz.verdicts import coefficient_table

@@ -8,8 +8,8 @@ import numpy as np
 from netage.arrays import Floats, Ints
 from netage.cohort.covariates import Design
 from netage.cohort.errors import ConvergenceError
-from netage.cohort.gompertz.fit import term_names
 from netage.cohort.gompertz.likelihood import Likelihood, Maximum, maximise, rescaled
+from netage.cohort.gompertz.model import term_names
 from netage.cohort.survival import FollowUp
 
 ALPHA, BETA = SIDES = "alpha", "beta"

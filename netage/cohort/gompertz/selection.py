@@ -10,7 +10,7 @@ import pandas as pd
 
 from netage.arrays import Bools
 from netage.cohort.columns import Names
-from netage.cohort.gompertz.fit import TAILS
+from netage.cohort.gompertz.model import TAILS
 from netage.cohort.gompertz.posterior import check_installed
 from netage.cohort.gompertz.search import ALPHA, BETA, SIDES, Candidate, Effect, Search
 from netage.cohort.markers import Roles, people_with_roles

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from netage.arrays import Bools
-from netage.cohort.gompertz.fit import GompertzFit
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.gompertz.search import SIDES
 from netage.cohort.gompertz.selection import Selection
 

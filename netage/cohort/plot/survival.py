@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from netage.cohort.gompertz.fit import GompertzFit
+from netage.cohort.gompertz.model import GompertzFit
 from netage.cohort.gompertz.network import GompertzNetwork
 from netage.errors import chosen
 from netage.plot.style import BLUE, GREEN, GREY, ORANGE, VERMILION, Style, key, label_rows, nothing, prepared, text

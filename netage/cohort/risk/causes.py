@@ -93,7 +93,7 @@ class Causes:
     def _causes(self, table: pd.DataFrame) -> Floats:
         if self.disease_values:
             disease = outcomes.flags(table, self.cause, self.disease_values, "disease", self.censored_values)
-            censored = outcomes.flags(table, self.cause, self.censored_values, "censored", self.disease_values)
+            censored = outcomes.flags(table, self.cause, self.censored_values, "censored")
             if (disease * censored == 1).any():
                 raise InputError("One value cannot mean both the disease and censoring.")
             return disease + COMPETING * (1 - disease - censored)

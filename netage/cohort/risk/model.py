@@ -15,7 +15,7 @@ from netage.cohort.risk.relative import RelativeRisk
 from netage.cohort.risk.validation import validate
 from netage.cohort.stored import Findings, Frame
 from netage.cohort.survival import checked_horizon
-from netage.cohort.tables import TableLike, as_table
+from netage.cohort.tables import TableLike
 from netage.errors import InputError
 from netage.report.rendering import Section
 
@@ -77,7 +77,7 @@ class AbsoluteRisk(Findings):
 
     def relative_risk(self, table: TableLike) -> "pd.Series[float]":
         """Each row's hazard over that of the reference: the commonest states for a network, and otherwise the means."""
-        table = as_table(table)
+        table = self.table_of(table)
         return pd.Series(self.hazards.disease.of_people(table), table.index, name="relative_risk")
 
     def predict(self, table: TableLike, horizon: float) -> "pd.Series[float]":
@@ -85,7 +85,7 @@ class AbsoluteRisk(Findings):
 
         It is NaN if the row's ages lie outside the data's, or if a regression lacks one of its predictors.
         """
-        table, hazards = as_table(table), self.hazards
+        table, hazards = self.table_of(table), self.hazards
         risks = hazards.risks(
             hazards.disease.of_people(table), hazards.competing.of_people(table), self.causes.ages(table), horizon
         )
@@ -96,7 +96,7 @@ class AbsoluteRisk(Findings):
 
     def validate(self, table: TableLike, horizon: float, *, time: str | None = None, seed: int = 0) -> Validation:
         """Compare `predict` with what became of other people. A model of a case-control study needs their `time`."""
-        table = as_table(table)
+        table = self.table_of(table)
         entry, end, cause = follow_up = self.causes.with_time(table, time).read(table)
         risks = self.predict(table, horizon).to_numpy()
         used = follow_up.known

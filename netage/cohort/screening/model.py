@@ -50,7 +50,7 @@ class ScreeningModel(Findings):
 
         It holds where the disease is as common as it was in training.
         """
-        table = as_table(table)
+        table = self.table_of(table)
         return pd.Series(self.network.chances(self.network.read(table))[:, 1], table.index, name="probability")
 
     @property

@@ -95,7 +95,7 @@ def _float(digits: str) -> float:
     return float(digits.replace(",", "."))
 
 
-def _without_slips(ages: list[Age | None], headings: Sequence[str]) -> list[Age | None]:
+def _without_slips(ages: list[Age | None], texts: Sequence[str], headings: Sequence[str]) -> list[Age | None]:
     """Among people's ages, a code such as 999 is none, and nor is a rare number far above the rest."""
     numbers = [age.number for age in ages if age and age.number not in _CODES_FOR_GAPS]
     usual = [number for number in numbers if number <= _OLDEST]
@@ -103,8 +103,12 @@ def _without_slips(ages: list[Age | None], headings: Sequence[str]) -> list[Age 
     if len(usual) < _MOSTLY * len(numbers) or any(_OLDEST < number <= far or number < -1 for number in numbers):
         return ages
     slips = (
-        age and age.unit in ("", "years") and is_age_heading(heading) and not -1 <= age.number <= _OLDEST
-        for age, heading in zip(ages, headings, strict=True)
+        age
+        and age.unit in ("", "years")
+        and is_age_heading(heading)
+        and not -1 <= age.number <= _OLDEST
+        and (text[-1].isdecimal() or age.number in _CODES_FOR_GAPS)
+        for age, text, heading in zip(ages, texts, headings, strict=True)
     )
     return [None if slip else age for age, slip in zip(ages, slips, strict=True)]
 
@@ -122,7 +126,7 @@ def read_ages(texts: Sequence[str], headings: Sequence[str], places: Sequence[st
             "Write ages with a decimal point and no other mark."
         )
     ages = list(map(parse_age, texts, headings))
-    ages = _without_slips(ages, headings)
+    ages = _without_slips(ages, texts, headings)
     if units := Counter(age.unit for age in ages if age and age.unit):  # 0 is 0 in any unit
         ages = [Age(0, units.most_common(1)[0][0]) if age == Age(0) else age for age in ages]
     units = Counter(age.unit for age in ages if age)

@@ -17,6 +17,7 @@ from netage.io.expression.subsets import Condition, in_subset, subset_note
 from netage.source import Source, joined
 
 NO_DONORS = "none"
+_SLIP = "looks like a slip or a code for a gap; if it is right, write every age with its unit"
 _SAME_AGES = 0.99  # a correlation
 _DONOR = re.compile(
     r"(characteristics)?((donor|subject|individual|patient|participant|person)(id|no|number|identifier|name|code)?"
@@ -81,7 +82,7 @@ def choose_samples(
         raise InputError(f"{source}: no sample is in all of these. To list other samples, give them the same columns.")
     notes = [] if described is None else _disagreement(rows, described.loc[rows.index], source, matrix)
     if described is not None:
-        rows = pd.concat([rows, described.loc[rows.index, _lacking(rows, described)]], axis=1)
+        rows = pd.concat([rows, described.loc[rows.index, _lacking(rows, described, choices)]], axis=1)
     unlisted, inside = len(names) - len(rows), in_subset(rows, choices.subset, source)
     notes += subset_note(rows, choices.subset, source)
     rows, places = rows[inside], with_ages[PLACE][rows.index][inside]
@@ -99,7 +100,7 @@ def choose_samples(
     if not choices.drop_unknown_ages:
         for row in np.flatnonzero(~known)[:1].tolist():
             kind = "is censored" if is_censored(texts[row]) else "cannot be read"
-            kind = "looks like a slip, or a code for a gap" if is_number(texts[row]) else kind
+            kind = _SLIP if is_number(texts[row]) else kind
             problem = f"has the age {texts[row]!r}, which {kind}" if texts[row] else "has no age"
             raise InputError(
                 f"{places.iloc[row]}: sample {rows.index[row]!r} {problem} ({(~known).sum():,} such in all). Give "
@@ -137,17 +138,23 @@ def _rows_by_any_name(
     return rows.rename(index=dict(zip(titles, names, strict=True))), unused
 
 
-def _lacking(rows: pd.DataFrame, described: pd.DataFrame) -> list[bool]:
+def _lacking(rows: pd.DataFrame, described: pd.DataFrame, choices: Choices) -> list[bool]:
     """Which columns of `described` say what no column of `rows` does."""
 
     def role(heading: str) -> str:
         return "age" if is_age_heading(heading) else "donor" if _DONOR.fullmatch(key := column_key(heading)) else key
 
-    return [role(heading) not in set(map(role, rows.columns)) for heading in described.columns]
+    taken = set(map(role, rows.columns))
+    # A sheet that is wanted for nothing else was given for its ages, even if their heading is not understood.
+    if taken.isdisjoint({"donor", *map(column_key, choices.columns)}) or column_key(choices.age_column) in taken:
+        taken.add("age")
+    return [("age" if _UNIT.fullmatch(role(name)) else role(name)) not in taken for name in described.columns]
 
 
 def _disagreement(rows: pd.DataFrame, described: pd.DataFrame, source: Source, matrix: Source) -> list[str]:
     ours, theirs = (_stated_ages(each) for each in (rows, described))
+    if theirs.size and not ours.size:
+        return [f"{source} has no column called age. Without --age-column, the ages are those of {matrix}."]
     count = int((np.abs(ours[:, :1] - theirs[:, :1]) >= 1).sum()) if ours.size and theirs.size else 0
     return [f"{source} and {matrix} give {count:,} samples different ages. The sheet's were used."] * bool(count)
 
@@ -197,7 +204,10 @@ def _complete(cells: "pd.Series[str]", places: "pd.Series[str]", role: str) -> "
     """The column, provided that it has no gap. Values that `folded` makes alike are one."""
     alike = folded(cells)
     for sample in cells.index[alike.isin([*MISSING_NUMBERS, "-", "?", *["unknown"] * (role == "donor")])][:1]:
-        raise InputError(f"{places[sample]}: sample {sample!r} has no {role}. Fill it in, or leave that sample out.")
+        raise InputError(
+            f"{places[sample]}: sample {sample!r} has no {role}, in the column {cells.name!r}. "
+            "Fill it in, or leave that sample out."
+        )
     return cells.groupby(alike).transform("first")
 
 

@@ -49,7 +49,9 @@ class Condition(NamedTuple):
 def conditions(subset: SubsetLike | None) -> list[Condition]:
     """One for each column and relation."""
     if isinstance(subset, Mapping):
-        parts = [(str(name), "=", as_name(value)) for name, given in subset.items() for value in _listed(given)]
+        parts = [
+            (str(name), "=", as_name(value)) for name, given in subset.items() for value in [*_listed(given)] or [None]
+        ]
     else:
         parts = [_parsed(text) for text in _listed(() if subset is None else subset)]
     merged: dict[tuple[str, str], Condition] = {}

@@ -20,7 +20,6 @@ from netage.source import Source
 
 # A Network, a path, a DataFrame of edges, pairs of names, a networkx or igraph graph; or a list of paths or Networks.
 GraphLike: TypeAlias = Any
-_MOST_CELLS = 3  # of an edge: its ends, and networkx's key or data
 
 
 def read_network(
@@ -109,13 +108,14 @@ def _from_object(source: GraphLike, columns: Columns) -> Network:
 
 
 def _ends(edge: Any) -> Any:
-    """A name would be unpacked into its letters, and a row of a matrix into its cells."""
-    return () if isinstance(edge, str) or len(edge) > _MOST_CELLS else edge
+    """networkx may add a key or data. A third name could be the partner, as in SIF, so that is no edge."""
+    cells = () if isinstance(edge, str) else tuple(edge)
+    return cells[:2] if len(cells) == 3 and not isinstance(cells[2], str) else cells
 
 
 def _from_pairs(edges: Iterable[Any], source: Source, nodes: Iterable[Any]) -> Network:
     try:
-        pairs = [(first, second) for first, second, *_ in map(_ends, edges)]
+        pairs = [(first, second) for first, second in map(_ends, edges)]
     except (TypeError, ValueError):
         raise InputError(
             "A network must be a file, a DataFrame of edges, pairs of genes, or a networkx or igraph graph."

@@ -15,7 +15,7 @@ from netage.source import Source
 Columns: TypeAlias = Sequence[str | int] | None
 
 SCORE_COLUMNS = ("combined_score", "score", "confidence", "weight")
-_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"), ("u", "v"), ("x", "y"))
+_END_MARKS = (("a", "b"), ("1", "2"), ("source", "target"), ("from", "to"), ("bait", "prey"), ("u", "v"))
 _ROW_NUMBERS = ("index", "level0", "unnamed0")  # as pandas heads them
 _NAMES_A_GENE = re.compile(r"gene|prot|node|symbol|interactor|name|vertex|entrez|ensembl|^id|id$|^v?$")
 
