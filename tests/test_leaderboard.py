@@ -74,7 +74,7 @@ def test_a_method_that_looks_at_the_ages_is_exposed(board):
 def test_replication_equals_a_direct_count(board, data):
     study, shares = data["study"], []
     halves = [study.with_samples(half) for half in split_donors(study, 0, 0)]
-    trends = [stats.pearsonr(half.means.dropna(), half.ages, axis=1) for half in halves]
+    trends = [stats.pearsonr(half.means.dropna(), np.atleast_2d(half.ages), axis=1) for half in halves]
     for found, other in (trends, trends[::-1]):
         top = np.argsort(-np.abs(found.statistic))[:20]
         shares.append(np.mean((found.statistic[top] * other.statistic[top] > 0) & (other.pvalue[top] < 0.05)))

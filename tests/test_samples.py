@@ -151,7 +151,9 @@ def test_trends_can_be_against_a_transform_of_age(transform, function):
     study = netage.simulate(genes=60, ages=2.0 ** np.arange(-3, 7), replicates=2).study(age_transform=transform)
     result = netage.analyze(study, methods="netwalk-star", thresholds=4, centralities="degree", permutations=1000)
     degrees = result.centrality("degree", "netwalk-star").loc[result.trends["gene"]]
-    np.testing.assert_allclose(result.trends["r"], stats.pearsonr(degrees, function(study.ages), axis=1)[0], atol=1e-9)
+    np.testing.assert_allclose(
+        result.trends["r"], stats.pearsonr(degrees, np.atleast_2d(function(study.ages)), axis=1)[0], atol=1e-9
+    )
     assert study.ages.max() == 64
     with pytest.raises(netage.InputError, match="age 0 has no logarithm"):
         netage.simulate(ages=range(5)).study(age_transform="log")
@@ -182,7 +184,9 @@ def test_a_batch_that_goes_with_age_gives_no_false_trends():
     ).add_prefix("G", axis=0)
     found = netage.read_expression(values, sheet, adjust="batch")
     assert "were scaled by" in found.notes[0]
-    assert np.mean(stats.pearsonr(found.values, ages, axis=1)[1] < 0.01) == pytest.approx(0.01, abs=0.005)
+    assert np.mean(stats.pearsonr(found.values, np.atleast_2d(ages), axis=1)[1] < 0.01) == pytest.approx(
+        0.01, abs=0.005
+    )
 
 
 def donor_study(seed, ages, effect=0.0, personal=0.5, genes=200):

@@ -119,7 +119,7 @@ def federated_study(
     }
     settings |= {"cross_validate": not image if cross_validate is None else cross_validate, "local": local}
     data = repr(federation.greet()) + "/".join("" if each is None else checksum(each, each.columns) for each in weights)
-    record = record_of(pd.DataFrame(), data, settings, "statsmodels")
+    record = record_of(pd.DataFrame(), data, settings)
 
     def make() -> FederatedStudy:
         named = [age, *volumes, *basic, *further, *events.values()]

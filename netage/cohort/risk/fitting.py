@@ -150,7 +150,7 @@ def fit_absolute_risk(
     tables = [(table, [*causes.names, *recipe.predictors])]
     tables += [] if others is None else [(others, [*causes.with_time(others, time).names, *recipe.predictors])]
     tables += [] if population is None else [(pd.DataFrame(asdict(population)), list(asdict(population)))]
-    record = record_of(table, "".join(checksum(*each) for each in tables), settings, "scikit-learn", "statsmodels")
+    record = record_of(table, "".join(checksum(*each) for each in tables), settings, "scikit-learn")
 
     def fitted(method: str) -> AbsoluteRisk:
         rows = study.usable(method)
