@@ -11,7 +11,7 @@ _OPTION = re.compile(r"(?<=[ ('])--([a-z][a-z-]+)")
 _ARGUMENTS = {
     **{"network-columns": "columns", "centrality": "centralities", "method": "methods", "marker": "markers"},
     **{"covariate": "covariates", "predictor": "predictors", "feature": "features", "map": "snp_genes"},
-    **{**dict.fromkeys(("network", "expression", "control", "no-log", "study"))},
+    **dict.fromkeys(("network", "expression", "control", "no-log", "study")),
 }
 
 

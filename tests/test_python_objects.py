@@ -102,6 +102,8 @@ def test_what_only_looks_like_labels_or_edges_is_not_misread():
     assert netage.read_genes(pd.Series(["TP53"], pd.Index(["ENSG1"], name="gene"))) == {"TP53"}
     for flags in ({"A": 1, "B": 0}, pd.Series({"A": True, "B": False, "C": None})):
         assert netage.read_genes(flags) == {"A"}
+    with pytest.raises(netage.InputError, match="only numbers the rows"):
+        netage.read_genes(pd.Series([True, False]))
     with pytest.raises(netage.InputError, match="pairs of genes"):
         netage.read_network([("A", "pp", "B"), ("B", "pp", "C")])
     with pytest.raises(netage.InputError, match="lacks 'a'"):

@@ -71,9 +71,11 @@ def _from_frame(frame: pd.DataFrame) -> Iterable[Any]:
 
 def _from_series(series: "pd.Series[Any]") -> Iterable[Any]:
     """Its values may be the genes, or say something of the genes in its index."""
-    if _are_flags(series) and (series.dtype.kind == "b" or not isinstance(series.index, pd.RangeIndex)):
-        return series.index[series.eq(1).to_numpy(bool, na_value=False)]
     labelled = with_labels(series.to_frame())
+    if labelled.shape[1] > 1 and _are_flags(series):
+        return series.index[series.eq(1).to_numpy(bool, na_value=False)]
+    if series.dtype.kind == "b" and len(series):
+        raise InputError("This Series has flags, but its index only numbers the rows. Give the genes that they pick.")
     if labelled.shape[1] == 1 or _is_text(series):
         return series
     if not any(column_key(name) in _GENE_COLUMNS for name in labelled.columns):
