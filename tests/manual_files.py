@@ -149,6 +149,5 @@ def of_sites():
     reference = {key: weights[column][1:].to_numpy() for key, column in parts.items()}
     reference |= {"MET": weights.index[1:].to_numpy(str), "FIT_COEF": weights["coef"].to_numpy(float)}
     rdata.write_rda("PARAM_metaboAge.rda", {"PARAM_metaboAge": reference})
-    rdata.write_rda(
-        "mort_betas.rda", {"mort_betas": made.options["metabohealth"].set_axis(["Abbreviation", "Beta_value"], axis=1)}
-    )
+    betas = made.options["metabohealth"].astype({"abbreviation": object})  # rdata cannot write pandas 3's text
+    rdata.write_rda("mort_betas.rda", {"mort_betas": betas.set_axis(["Abbreviation", "Beta_value"], axis=1)})
