@@ -12,11 +12,11 @@ from netage.arrays import Bools, Floats, Ints
 from netage.cohort import columns
 from netage.cohort.columns import problem, refuse_rows
 from netage.errors import examples
-from netage.io.cells import Cells, as_name
+from netage.io.cells import GAP_CODES, Cells, as_name
 
 MAX_LEVELS = 50
 _COLLINEAR = 1e-6  # the share of a term's variance that the others leave
-_GAP_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
+_GAP_CODES = (*GAP_CODES, 99999)
 _FAR_RANGES, _FAR_IN_A_LONG_TAIL = 3, 10  # training ranges beyond that range
 _LONG_TAIL = 4  # standard deviations
 _SKEWED, _FEW = 1.0, 10

@@ -14,6 +14,7 @@ Cells: TypeAlias = "pd.Categorical[Any]"  # a column of text, with each distinct
 
 NAMES_SAMPLES = re.compile(r"sample(s|id|name)?")
 GAP_MARKS = ("NA", "NaN", "nan", "NULL", "None")  # of R and pandas; but NA and nan are genes too
+GAP_CODES = (-9999, -999, -99, -9, 999, 9999)  # what people type for a number that they lack
 MISSING_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
@@ -63,9 +64,12 @@ def is_row_counter(cells: Iterable[Any]) -> bool:
 
 
 def with_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with its index as further columns, unless that only numbers the rows."""
-    if frame.index.names == [None] and frame.index.dtype.kind in "iu":
-        return frame
+    """`with_index`, unless the index only numbers the rows."""
+    return frame if frame.index.names == [None] and frame.index.dtype.kind in "iu" else with_index(frame)
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index as its last columns."""
     return pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from netage.errors import InputError, examples
-from netage.io.cells import as_number, column_key
+from netage.io.cells import GAP_CODES, as_number, column_key
 
 _YEARS_IN = {"years": 1, "months": 1 / 12, "weeks": 7 / 365.25, "days": 1 / 365.25, "hours": 1 / 8766}
 _UNITS = {
@@ -26,7 +26,7 @@ _RANGE = re.compile(rf"({_NUMBER}) *(?:-|–|to) *({_NUMBER}) *([a-z]*)")
 _INTERVAL = re.compile(r"[(\[] *([\d.]*\d) *, *([\d.]*\d) *[)\]]()")  # as R and pandas cut ages
 _LABELLED = re.compile(rf"([^\d<>≤≥+~]*?)((?:(?<![^ ])-)?(?:{_NUMBER}))([^\d<>≤≥+~]*)")  # day-1 is day 1
 _CENSORED = re.compile(r"[<>≤≥]|\d *\+|\b(over|under|above|below|older|younger|least|most|plus|more|less)\b")
-_OLDEST, _CODES_FOR_GAPS = 130, (-9, -99, -999, -9999, 999, 9999)
+_OLDEST = 130
 _MOSTLY, _FAR_OLDER = 0.95, 2
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 
@@ -97,7 +97,7 @@ def _float(digits: str) -> float:
 
 def _without_slips(ages: list[Age | None], texts: Sequence[str], headings: Sequence[str]) -> list[Age | None]:
     """Among people's ages, a code such as 999 is none, and nor is a rare number far above the rest."""
-    numbers = [age.number for age in ages if age and age.number not in _CODES_FOR_GAPS]
+    numbers = [age.number for age in ages if age and age.number not in GAP_CODES]
     usual = [number for number in numbers if number <= _OLDEST]
     far = max(_OLDEST, _FAR_OLDER * max(usual, default=0))
     if len(usual) < _MOSTLY * len(numbers) or any(_OLDEST < number <= far or number < -1 for number in numbers):
@@ -107,7 +107,7 @@ def _without_slips(ages: list[Age | None], texts: Sequence[str], headings: Seque
         and age.unit in ("", "years")
         and is_age_heading(heading)
         and not -1 <= age.number <= _OLDEST
-        and (text[-1].isdecimal() or age.number in _CODES_FOR_GAPS)
+        and (text[-1].isdecimal() or age.number in GAP_CODES)
         for age, text, heading in zip(ages, texts, headings, strict=True)
     )
     return [None if slip else age for age, slip in zip(ages, slips, strict=True)]

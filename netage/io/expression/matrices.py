@@ -195,7 +195,7 @@ def _are_row_numbers(names: Iterable[str]) -> bool:
 def _matrix(header: list[str], layout: _Layout, labels: list[Any], values: Floats, source: Source) -> Matrix:
     naming = [place for place, column in enumerate(layout.text) if _names_rows(header[column])]
     if naming and not header[layout.names] and _are_row_numbers(labels[0]):
-        names, *others = sorted(range(len(layout.text)), key=lambda place: place != naming[0])
+        names, others = naming[0], [place for place in range(len(layout.text)) if place != naming[0]]
         labels = [labels[1 + place] for place in (names, *others)]
         layout = layout._replace(names=layout.text[names], text=[layout.text[place] for place in others])
     index = pd.Index(list(labels[0]), name=header[layout.names])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 
 from netage.errors import InputError, examples
-from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key, is_row_counter
+from netage.io.cells import NAMES_SAMPLES, as_name, as_number, column_key, is_row_counter, with_index
 from netage.io.expression.ages import is_age_heading
 from netage.io.files import File, FilePath
 from netage.io.layout import read_table
@@ -107,7 +107,7 @@ def _tidy(cells: pd.DataFrame, source: Source) -> Sheet:
 
 def sheet_of(frame: pd.DataFrame, source: Source) -> Sheet:
     """A DataFrame as a sheet, with its index as a last column."""
-    cells = pd.concat([frame.reset_index(drop=True), frame.index.to_frame(index=False)], axis=1)
+    cells = with_index(frame)
     return _tidy(cells.astype(object).map(as_name).rename(index=lambda row: f"row {row + 1}", columns=str), source)
 
 
